@@ -1,0 +1,101 @@
+//! One type for every way that a matrix is stored.
+
+use super::factor::Cholesky;
+use super::{Dense, Kernel, Sparse, vector};
+use std::sync::Arc;
+
+/// A matrix that is cheap to clone.
+#[derive(Clone, Debug)]
+pub enum Matrix {
+    Dense(Arc<Dense>),
+    Sparse(Sparse),
+    Kernel(Arc<Kernel>),
+    /// The inverse of a positive definite matrix, kept as its factorisation.
+    Inverse(Arc<Cholesky>),
+}
+
+impl From<Dense> for Matrix {
+    fn from(dense: Dense) -> Self {
+        Matrix::Dense(Arc::new(dense))
+    }
+}
+
+impl From<Sparse> for Matrix {
+    fn from(sparse: Sparse) -> Self {
+        Matrix::Sparse(sparse)
+    }
+}
+
+impl Matrix {
+    pub fn shape(&self) -> (usize, usize) {
+        match self {
+            Matrix::Dense(dense) => dense.shape(),
+            Matrix::Sparse(sparse) => (sparse.nrows(), sparse.ncols()),
+            Matrix::Kernel(kernel) => (kernel.size(), kernel.size()),
+            Matrix::Inverse(factor) => (factor.size(), factor.size()),
+        }
+    }
+
+    pub fn nrows(&self) -> usize {
+        self.shape().0
+    }
+
+    pub fn ncols(&self) -> usize {
+        self.shape().1
+    }
+
+    /// Shares the storage of a matrix that is dense already.
+    pub fn to_dense(&self) -> Arc<Dense> {
+        match self {
+            Matrix::Dense(dense) => dense.clone(),
+            Matrix::Sparse(sparse) => Arc::new(sparse.to_dense()),
+            Matrix::Kernel(kernel) => Arc::new(kernel.to_dense()),
+            Matrix::Inverse(factor) => {
+                let mut columns = Dense::identity(factor.size(), factor.size());
+                factor.solve(columns.as_mut_slice());
+                Arc::new(columns)
+            }
+        }
+    }
+
+    /// Shares the storage of a matrix that is sparse already.
+    pub fn to_sparse(&self) -> Sparse {
+        match self {
+            Matrix::Sparse(sparse) => sparse.clone(),
+            _ => Sparse::from_dense(&self.to_dense()),
+        }
+    }
+
+    /// `out += self * x`
+    pub fn add_product(&self, x: &[f64], out: &mut [f64]) {
+        match self {
+            Matrix::Dense(dense) => {
+                for (column, &x) in dense.as_slice().chunks_exact(dense.nrows().max(1)).zip(x) {
+                    if x != 0.0 {
+                        vector::add_scaled(out, x, column);
+                    }
+                }
+            }
+            Matrix::Sparse(sparse) => sparse.add_product(x, out),
+            Matrix::Kernel(kernel) => kernel.add_product(x, out),
+            Matrix::Inverse(factor) => {
+                let mut solved = x.to_vec();
+                factor.solve(&mut solved);
+                vector::add_scaled(out, 1.0, &solved);
+            }
+        }
+    }
+
+    /// `out += self' * y`
+    pub fn add_transposed_product(&self, y: &[f64], out: &mut [f64]) {
+        match self {
+            Matrix::Dense(dense) => {
+                for (column, out) in dense.as_slice().chunks_exact(dense.nrows().max(1)).zip(out) {
+                    *out += vector::dot(column, y);
+                }
+            }
+            Matrix::Sparse(sparse) => sparse.transpose().add_product(y, out),
+            Matrix::Kernel(_) | Matrix::Inverse(_) => self.add_product(y, out),
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Sparse matrices, compressed by rows or by columns as the work needs.
+
+use super::Dense;
+use std::sync::{Arc, OnceLock};
+
+/// Lanes (rows or columns) of sorted, distinct indices with their values.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Compressed {
+    pub starts: Vec<usize>,
+    pub indices: Vec<u32>,
+    pub values: Vec<f64>,
+}
+
+impl Compressed {
+    pub fn lanes(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn lane(&self, lane: usize) -> (&[u32], &[f64]) {
+        let range = self.starts[lane]..self.starts[lane + 1];
+        (&self.indices[range.clone()], &self.values[range])
+    }
+
+    /// The same entries, compressed the other way into `lanes` lanes.
+    fn flipped(&self, lanes: usize) -> Self {
+        let mut starts = vec![0; lanes + 1];
+        for &index in &self.indices {
+            starts[index as usize + 1] += 1;
+        }
+        for lane in 0..lanes {
+            starts[lane + 1] += starts[lane];
+        }
+        let mut next = starts.clone();
+        let mut indices = vec![0; self.indices.len()];
+        let mut values = vec![0.0; self.indices.len()];
+        for lane in 0..self.lanes() {
+            let (from, entries) = self.lane(lane);
+            for (&index, &value) in from.iter().zip(entries) {
+                let slot = &mut next[index as usize];
+                indices[*slot] = lane as u32;
+                values[*slot] = value;
+                *slot += 1;
+            }
+        }
+        Self { starts, indices, values }
+    }
+}
+
+type Layout = Arc<OnceLock<Compressed>>;
+
+/// A sparse matrix. Clones and transposes share its storage; the second layout is built on first use.
+#[derive(Clone, Debug)]
+pub struct Sparse {
+    rows: usize,
+    cols: usize,
+    by_row: Layout,
+    by_column: Layout,
+}
+
+impl Sparse {
+    pub fn from_rows(cols: usize, by_row: Compressed) -> Self {
+        Self { rows: by_row.lanes(), cols, by_row: Arc::new(by_row.into()), by_column: Layout::default() }
+    }
+
+    pub fn from_columns(rows: usize, by_column: Compressed) -> Self {
+        Self::from_rows(rows, by_column).transpose()
+    }
+
+    /// From `(row, column, value)` in any order. Repeated places are added.
+    pub fn from_triplets(rows: usize, cols: usize, mut entries: Vec<(u32, u32, f64)>) -> Self {
+        entries.sort_unstable_by_key(|&(row, col, _)| (col, row));
+        entries.dedup_by(|next, kept| {
+            let same = (next.0, next.1) == (kept.0, kept.1);
+            if same {
+                kept.2 += next.2;
+            }
+            same
+        });
+        let mut starts = vec![0; cols + 1];
+        for &(_, col, _) in &entries {
+            starts[col as usize + 1] += 1;
+        }
+        for col in 0..cols {
+            starts[col + 1] += starts[col];
+        }
+        let (indices, values) = entries.into_iter().map(|(row, _, value)| (row, value)).unzip();
+        Self::from_columns(rows, Compressed { starts, indices, values })
+    }
+
+    pub fn diagonal(entries: &[f64]) -> Self {
+        let size = entries.len();
+        let lanes =
+            Compressed { starts: (0..=size).collect(), indices: (0..size as u32).collect(), values: entries.to_vec() };
+        Self::from_columns(size, lanes)
+    }
+
+    pub fn from_dense(dense: &Dense) -> Self {
+        let mut lanes = Compressed { starts: vec![0], ..Compressed::default() };
+        for column in dense.column_iter() {
+            for (row, &value) in column.iter().enumerate().filter(|(_, value)| **value != 0.0) {
+                lanes.indices.push(row as u32);
+                lanes.values.push(value);
+            }
+            lanes.starts.push(lanes.indices.len());
+        }
+        Self::from_columns(dense.nrows(), lanes)
+    }
+
+    pub fn nrows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn ncols(&self) -> usize {
+        self.cols
+    }
+
+    /// A layout that is already built, and whether it is the one by rows.
+    pub fn stored(&self) -> (&Compressed, bool) {
+        match (self.by_row.get(), self.by_column.get()) {
+            (Some(by_row), _) => (by_row, true),
+            (None, Some(by_column)) => (by_column, false),
+            (None, None) => unreachable!("every constructor fills one layout"),
+        }
+    }
+
+    pub fn nonzeros(&self) -> usize {
+        self.stored().0.values.len()
+    }
+
+    pub fn by_row(&self) -> &Compressed {
+        self.by_row.get_or_init(|| self.stored().0.flipped(self.rows))
+    }
+
+    pub fn by_column(&self) -> &Compressed {
+        self.by_column.get_or_init(|| self.stored().0.flipped(self.cols))
+    }
+
+    pub fn transpose(&self) -> Self {
+        Self { rows: self.cols, cols: self.rows, by_row: self.by_column.clone(), by_column: self.by_row.clone() }
+    }
+
+    /// Every stored `(row, column, value)`.
+    pub fn triplets(&self) -> impl Iterator<Item = (u32, u32, f64)> + '_ {
+        let (lanes, by_row) = self.stored();
+        (0..lanes.lanes()).flat_map(move |lane| {
+            let (indices, values) = lanes.lane(lane);
+            indices.iter().zip(values).map(move |(&index, &value)| {
+                if by_row { (lane as u32, index, value) } else { (index, lane as u32, value) }
+            })
+        })
+    }
+
+    /// The same pattern, with each value replaced by `change(row, column, value)`.
+    pub fn map(&self, change: impl Fn(usize, usize, f64) -> f64) -> Self {
+        let (lanes, by_row) = self.stored();
+        let values = self.triplets().map(|(row, col, value)| change(row as usize, col as usize, value)).collect();
+        let lanes = Compressed { starts: lanes.starts.clone(), indices: lanes.indices.clone(), values };
+        if by_row { Self::from_rows(self.cols, lanes) } else { Self::from_columns(self.rows, lanes) }
+    }
+
+    pub fn to_dense(&self) -> Dense {
+        let mut dense = Dense::zeros(self.rows, self.cols);
+        for (row, col, value) in self.triplets() {
+            dense[(row as usize, col as usize)] = value;
+        }
+        dense
+    }
+
+    /// `out += self * x`
+    pub fn add_product(&self, x: &[f64], out: &mut [f64]) {
+        let (lanes, by_row) = self.stored();
+        for lane in 0..lanes.lanes() {
+            let (indices, values) = lanes.lane(lane);
+            if by_row {
+                out[lane] += indices.iter().zip(values).map(|(&i, v)| v * x[i as usize]).sum::<f64>();
+            } else if x[lane] != 0.0 {
+                for (&i, v) in indices.iter().zip(values) {
+                    out[i as usize] += v * x[lane];
+                }
+            }
+        }
+    }
+
+    /// The sparse product `self * right`.
+    pub fn times(&self, right: &Sparse) -> Sparse {
+        let (left, right_columns) = (self.by_column(), right.by_column());
+        let mut lanes = Compressed { starts: vec![0], ..Compressed::default() };
+        let mut sums = vec![0.0; self.rows];
+        let mut seen_in = vec![usize::MAX; self.rows];
+        for col in 0..right.cols {
+            let first = lanes.indices.len();
+            let (inner, weights) = right_columns.lane(col);
+            for (&k, weight) in inner.iter().zip(weights) {
+                let (rows, values) = left.lane(k as usize);
+                for (&row, value) in rows.iter().zip(values) {
+                    if std::mem::replace(&mut seen_in[row as usize], col) != col {
+                        lanes.indices.push(row);
+                    }
+                    sums[row as usize] += value * weight;
+                }
+            }
+            lanes.indices[first..].sort_unstable();
+            lanes.values.extend(lanes.indices[first..].iter().map(|&row| std::mem::take(&mut sums[row as usize])));
+            lanes.starts.push(lanes.indices.len());
+        }
+        Self::from_columns(self.rows, lanes)
+    }
+}
