@@ -1,7 +1,7 @@
 //! One type for every way that a matrix is stored.
 
 use super::factor::Cholesky;
-use super::{Dense, Kernel, Sparse, vector};
+use super::{Dense, Kernel, Sparse, parallel, vector};
 use std::sync::Arc;
 
 /// A matrix that is cheap to clone.
@@ -44,6 +44,23 @@ impl Matrix {
         self.shape().1
     }
 
+    /// The number of entries that a product reads.
+    pub fn entries(&self) -> usize {
+        match self {
+            Matrix::Sparse(sparse) => sparse.nonzeros(),
+            _ => self.nrows() * self.ncols(),
+        }
+    }
+
+    /// Copies a dense matrix, and shares the storage of any other.
+    pub fn transpose(&self) -> Matrix {
+        match self {
+            Matrix::Dense(_) => super::Lanes::of(self).transposed(),
+            Matrix::Sparse(sparse) => sparse.transpose().into(),
+            Matrix::Kernel(_) | Matrix::Inverse(_) => self.clone(),
+        }
+    }
+
     /// Shares the storage of a matrix that is dense already.
     pub fn to_dense(&self) -> Arc<Dense> {
         match self {
@@ -70,11 +87,11 @@ impl Matrix {
     pub fn add_product(&self, x: &[f64], out: &mut [f64]) {
         match self {
             Matrix::Dense(dense) => {
-                for (column, &x) in dense.as_slice().chunks_exact(dense.nrows().max(1)).zip(x) {
-                    if x != 0.0 {
-                        vector::add_scaled(out, x, column);
-                    }
-                }
+                let used: Vec<_> =
+                    dense.as_slice().chunks_exact(dense.nrows().max(1)).zip(x).filter(|(_, x)| **x != 0.0).collect();
+                parallel::accumulate(out, used.len(), used.len() * dense.nrows(), &|range, out| {
+                    used[range].iter().for_each(|(column, x)| vector::add_scaled(out, **x, column));
+                });
             }
             Matrix::Sparse(sparse) => sparse.add_product(x, out),
             Matrix::Kernel(kernel) => kernel.add_product(x, out),
@@ -89,11 +106,10 @@ impl Matrix {
     /// `out += self' * y`
     pub fn add_transposed_product(&self, y: &[f64], out: &mut [f64]) {
         match self {
-            Matrix::Dense(dense) => {
-                for (column, out) in dense.as_slice().chunks_exact(dense.nrows().max(1)).zip(out) {
-                    *out += vector::dot(column, y);
-                }
-            }
+            Matrix::Dense(dense) => parallel::fill(out, dense.len(), &|first, out| {
+                let columns = dense.as_slice().chunks_exact(dense.nrows().max(1)).skip(first);
+                columns.zip(out).for_each(|(column, out)| *out += vector::dot(column, y));
+            }),
             Matrix::Sparse(sparse) => sparse.transpose().add_product(y, out),
             Matrix::Kernel(_) | Matrix::Inverse(_) => self.add_product(y, out),
         }

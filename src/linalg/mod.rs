@@ -2,15 +2,24 @@
 
 pub mod factor;
 mod kernel;
+mod lane;
+mod lanes;
 mod map;
 mod matrix;
+pub mod parallel;
 mod sparse;
+mod sparse_cholesky;
+#[cfg(test)]
+mod tests;
 pub mod vector;
 
 pub use kernel::{Kernel, KernelKind};
+pub use lane::Lane;
+pub use lanes::Lanes;
 pub use map::{Map, Operator, Part, Weights};
 pub use matrix::Matrix;
 pub use sparse::{Compressed, Sparse};
+pub use sparse_cholesky::SparseCholesky;
 
 /// A dense matrix, stored by columns.
 pub type Dense = nalgebra::DMatrix<f64>;
@@ -23,11 +32,24 @@ pub fn view(matrix: &Dense) -> faer::MatRef<'_, f64> {
     faer::MatRef::from_column_major_slice(matrix.as_slice(), matrix.nrows(), matrix.ncols())
 }
 
+fn view_mut(matrix: &mut Dense) -> faer::MatMut<'_, f64> {
+    let (rows, cols) = matrix.shape();
+    faer::MatMut::from_column_major_slice_mut(matrix.as_mut_slice(), rows, cols)
+}
+
 /// The product of two views, each of which may be transposed.
 pub fn product(left: faer::MatRef<'_, f64>, right: faer::MatRef<'_, f64>) -> Dense {
     let (rows, cols) = (left.nrows(), right.ncols());
-    let mut out = Dense::zeros(rows, cols);
-    let target = faer::MatMut::from_column_major_slice_mut(out.as_mut_slice(), rows, cols);
-    faer::linalg::matmul::matmul(target, faer::Accum::Replace, left, right, 1.0, faer::Par::Seq);
-    out
+    let mut out = vec![0.0; rows * cols];
+    let work = rows * cols * left.ncols() / 16;
+    let width = cols.div_ceil(parallel::threads(work));
+    let mut shares: Vec<_> = out.chunks_mut((rows * width).max(1)).collect();
+    parallel::fill(&mut shares, work, &|first, shares| {
+        for (index, share) in (first..).zip(shares) {
+            let right = right.subcols(index * width, share.len() / rows);
+            let target = faer::MatMut::from_column_major_slice_mut(share, rows, right.ncols());
+            faer::linalg::matmul::matmul(target, faer::Accum::Replace, left, right, 1.0, faer::Par::Seq);
+        }
+    });
+    Dense::from_vec(rows, cols, out)
 }

@@ -1,6 +1,6 @@
 //! Sparse matrices, compressed by rows or by columns as the work needs.
 
-use super::Dense;
+use super::{Dense, Lane, parallel};
 use std::sync::{Arc, OnceLock};
 
 /// Lanes (rows or columns) of sorted, distinct indices with their values.
@@ -16,31 +16,37 @@ impl Compressed {
         self.starts.len() - 1
     }
 
+    #[inline]
     pub fn lane(&self, lane: usize) -> (&[u32], &[f64]) {
         let range = self.starts[lane]..self.starts[lane + 1];
         (&self.indices[range.clone()], &self.values[range])
     }
 
-    /// The same entries, compressed the other way into `lanes` lanes.
-    fn flipped(&self, lanes: usize) -> Self {
-        let mut starts = vec![0; lanes + 1];
-        for &index in &self.indices {
-            starts[index as usize + 1] += 1;
-        }
-        for lane in 0..lanes {
-            starts[lane + 1] += starts[lane];
+    #[inline]
+    pub fn view(&self, lane: usize) -> Lane<'_> {
+        let (indices, values) = self.lane(lane);
+        Lane::Sparse(indices, values)
+    }
+
+    pub fn views(&self) -> impl Iterator<Item = Lane<'_>> + Clone {
+        (0..self.lanes()).map(|lane| self.view(lane))
+    }
+
+    /// The entries of `lanes`, each of this `length`, compressed the other way.
+    pub(super) fn across<'a>(lanes: impl Iterator<Item = Lane<'a>> + Clone, length: usize) -> Self {
+        let mut starts = vec![0; length + 1];
+        lanes.clone().for_each(|lane| lane.for_each(|index, _| starts[index + 1] += 1));
+        for index in 0..length {
+            starts[index + 1] += starts[index];
         }
         let mut next = starts.clone();
-        let mut indices = vec![0; self.indices.len()];
-        let mut values = vec![0.0; self.indices.len()];
-        for lane in 0..self.lanes() {
-            let (from, entries) = self.lane(lane);
-            for (&index, &value) in from.iter().zip(entries) {
-                let slot = &mut next[index as usize];
-                indices[*slot] = lane as u32;
-                values[*slot] = value;
+        let (mut indices, mut values) = (vec![0; starts[length]], vec![0.0; starts[length]]);
+        for (position, lane) in lanes.enumerate() {
+            lane.for_each(|index, value| {
+                let slot = &mut next[index];
+                (indices[*slot], values[*slot]) = (position as u32, value);
                 *slot += 1;
-            }
+            });
         }
         Self { starts, indices, values }
     }
@@ -128,11 +134,11 @@ impl Sparse {
     }
 
     pub fn by_row(&self) -> &Compressed {
-        self.by_row.get_or_init(|| self.stored().0.flipped(self.rows))
+        self.by_row.get_or_init(|| Compressed::across(self.stored().0.views(), self.rows))
     }
 
     pub fn by_column(&self) -> &Compressed {
-        self.by_column.get_or_init(|| self.stored().0.flipped(self.cols))
+        self.by_column.get_or_init(|| Compressed::across(self.stored().0.views(), self.cols))
     }
 
     pub fn transpose(&self) -> Self {
@@ -168,16 +174,21 @@ impl Sparse {
 
     /// `out += self * x`
     pub fn add_product(&self, x: &[f64], out: &mut [f64]) {
-        let (lanes, by_row) = self.stored();
-        for lane in 0..lanes.lanes() {
-            let (indices, values) = lanes.lane(lane);
-            if by_row {
-                out[lane] += indices.iter().zip(values).map(|(&i, v)| v * x[i as usize]).sum::<f64>();
-            } else if x[lane] != 0.0 {
-                for (&i, v) in indices.iter().zip(values) {
-                    out[i as usize] += v * x[lane];
-                }
-            }
+        let mut by_column = self.by_column.get();
+        if self.by_row.get().is_some() && 4 * x.iter().filter(|x| **x != 0.0).count() > x.len() {
+            by_column = None;
+        }
+        if let Some(columns) = by_column {
+            let used = |range: std::ops::Range<usize>| range.filter(|&column| x[column] != 0.0);
+            let work = used(0..self.cols).map(|column| columns.lane(column).0.len()).sum();
+            parallel::accumulate(out, self.cols, work, &|range, out| {
+                used(range).for_each(|column| columns.view(column).add_to(out, x[column]));
+            });
+        } else {
+            let rows = self.by_row();
+            parallel::fill(&mut out[..self.rows], self.nonzeros(), &|first, out| {
+                out.iter_mut().zip(first..).for_each(|(out, row)| *out += rows.view(row).dot(x));
+            });
         }
     }
 

@@ -1,14 +1,63 @@
-//! Operations on slices of numbers.
+//! Operations on slices of numbers, with vector instructions chosen at run time.
+//!
+//! Slices of different lengths are cut to the shortest.
 
+use pulp::{Arch, Simd, WithSimd, bytemuck};
+
+struct Dot<'a>(&'a [f64], &'a [f64]);
+
+impl WithSimd for Dot<'_> {
+    type Output = f64;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> f64 {
+        let ((a, a_tail), (b, b_tail)) = (S::as_simd_f64s(self.0), S::as_simd_f64s(self.1));
+        let ((a_fours, a_rest), (b_fours, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+        // Four sums hide the latency of an addition.
+        let [mut first, mut second, mut third, mut fourth] = [simd.splat_f64s(0.0); 4];
+        for (a, b) in a_fours.iter().zip(b_fours) {
+            first = simd.mul_add_e_f64s(a[0], b[0], first);
+            second = simd.mul_add_e_f64s(a[1], b[1], second);
+            third = simd.mul_add_e_f64s(a[2], b[2], third);
+            fourth = simd.mul_add_e_f64s(a[3], b[3], fourth);
+        }
+        for (&a, &b) in a_rest.iter().zip(b_rest) {
+            first = simd.mul_add_e_f64s(a, b, first);
+        }
+        let sum = simd.reduce_sum_f64s(simd.add_f64s(simd.add_f64s(first, second), simd.add_f64s(third, fourth)));
+        a_tail.iter().zip(b_tail).fold(sum, |sum, (a, b)| sum + a * b)
+    }
+}
+
+#[inline]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+    let length = a.len().min(b.len());
+    Arch::new().dispatch(Dot(&a[..length], &b[..length]))
+}
+
+struct AddScaled<'a>(&'a mut [f64], f64, &'a [f64]);
+
+impl WithSimd for AddScaled<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let ((out, out_tail), (x, x_tail)) = (S::as_mut_simd_f64s(self.0), S::as_simd_f64s(self.2));
+        let scale = simd.splat_f64s(self.1);
+        for (out, &x) in out.iter_mut().zip(x) {
+            *out = simd.mul_add_e_f64s(scale, x, *out);
+        }
+        for (out, x) in out_tail.iter_mut().zip(x_tail) {
+            *out += self.1 * x;
+        }
+    }
 }
 
 /// `out += scale * x`
+#[inline]
 pub fn add_scaled(out: &mut [f64], scale: f64, x: &[f64]) {
-    for (out, x) in out.iter_mut().zip(x) {
-        *out += scale * x;
-    }
+    let length = out.len().min(x.len());
+    Arch::new().dispatch(AddScaled(&mut out[..length], scale, &x[..length]));
 }
 
 pub fn norm2(x: &[f64]) -> f64 {
@@ -16,5 +65,72 @@ pub fn norm2(x: &[f64]) -> f64 {
 }
 
 pub fn norm_inf(x: &[f64]) -> f64 {
-    x.iter().fold(0.0, |most, x| x.abs().max(most))
+    x.iter().fold(0.0, |most, x| if x.abs() > most { x.abs() } else { most })
+}
+
+struct Decay<'a>(&'a mut [f64]);
+
+impl Decay<'_> {
+    /// `exp(x) = 2^k * exp(r)` for a whole `k` and `|r| <= log(2)/2`, where 13 terms of the series are exact.
+    #[inline(always)]
+    fn of<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
+        const LOG_2_HIGH: f64 = 0.693_147_180_369_123_8;
+        const LOG_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
+        const ROUNDER: f64 = (3u64 << 51) as f64;
+        const SERIES: [f64; 13] = {
+            let (mut terms, mut power) = ([1.0; 13], 1);
+            while power < 13 {
+                terms[power] = terms[power - 1] / power as f64;
+                power += 1;
+            }
+            terms
+        };
+        let x = simd.max_f64s(simd.splat_f64s(-700.0), simd.min_f64s(simd.splat_f64s(0.0), x));
+        let rounder = simd.splat_f64s(ROUNDER);
+        let k = simd.sub_f64s(simd.mul_add_e_f64s(x, simd.splat_f64s(std::f64::consts::LOG2_E), rounder), rounder);
+        let r = simd.mul_add_e_f64s(k, simd.splat_f64s(-LOG_2_HIGH), x);
+        let r = simd.mul_add_e_f64s(k, simd.splat_f64s(-LOG_2_LOW), r);
+        let mut sum = simd.splat_f64s(SERIES[12]);
+        for power in (0..12).rev() {
+            sum = simd.mul_add_e_f64s(sum, r, simd.splat_f64s(SERIES[power]));
+        }
+        // Adding 2^20 leaves the biased exponent in the low bits of the upper half, from where a shift places it.
+        let biased = simd.add_f64s(k, simd.splat_f64s(f64::from(1023 + (1 << 20))));
+        let power_of_two = simd.wrapping_dyn_shl_u32s(bytemuck::cast(biased), simd.splat_u32s(20));
+        simd.mul_f64s(sum, bytemuck::cast(power_of_two))
+    }
+}
+
+impl WithSimd for Decay<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        if size_of::<S::f64s>() != size_of::<S::u32s>() {
+            return self.0.iter_mut().for_each(|x| *x = x.clamp(-700.0, 0.0).exp());
+        }
+        let (head, tail) = S::as_mut_simd_f64s(self.0);
+        for x in head {
+            *x = Self::of(simd, *x);
+        }
+        simd.partial_store_f64s(tail, Self::of(simd, simd.partial_load_f64s(tail)));
+    }
+}
+
+/// Replaces each `x` by `exp(x)`, after moving it into `[-700, 0]`.
+pub fn decay(x: &mut [f64]) {
+    Arch::new().dispatch(Decay(x));
+}
+
+/// Asks the processor to start loading the beginning of `data`.
+#[inline]
+pub(super) fn prefetch<T>(data: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        for line in data.chunks(64 / size_of::<T>()).take(16) {
+            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(line.as_ptr().cast());
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = data;
 }
