@@ -3,6 +3,9 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
+const LINE: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
+const HALF_LINE: [f64; 2] = [0.0, f64::INFINITY];
+
 /// A value with its first two derivatives.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Jet {
@@ -64,13 +67,94 @@ impl Curve {
         Curve::Quadratic(PiecewiseQuadratic { knots: vec![lower, upper], pieces: vec![Piece::default()] })
     }
 
-    /// The value, which is `inf` outside the domain.
-    pub fn value(&self, _z: f64) -> f64 {
-        todo!()
+    /// `square*z^2` on the whole line.
+    pub fn square(square: f64) -> Self {
+        let pieces = vec![Piece { square, ..Piece::default() }];
+        Curve::Quadratic(PiecewiseQuadratic { knots: LINE.to_vec(), pieces })
     }
 
-    /// `argmin_u step*f(u) + (u - z)^2/2`
-    pub fn prox(&self, _z: f64, _step: f64) -> f64 {
-        todo!()
+    /// The ends of the domain, and between them the points where the formula changes.
+    pub fn knots(&self) -> &[f64] {
+        match self {
+            Curve::Quadratic(curve) => &curve.knots,
+            Curve::Formula(formula) => formula.knots(),
+            Curve::NegLog | Curve::Entropy | Curve::Power(_) => &HALF_LINE,
+            Curve::Exp | Curve::Logistic | Curve::Cosh | Curve::AbsPower(_) => &LINE,
+        }
     }
+
+    /// The formula between two knots, as [`Smooth::jet`] gives it.
+    #[inline]
+    pub fn jet(&self, piece: usize, z: f64) -> Jet {
+        let (value, slope, curvature) = match self {
+            Curve::Quadratic(curve) => return curve.pieces[piece].jet(z),
+            Curve::Formula(formula) => return formula.jet(piece, z),
+            Curve::Exp => (z.exp(), z.exp(), z.exp()),
+            Curve::NegLog => (-z.ln(), -1.0 / z.abs(), 1.0 / (z * z)),
+            Curve::Entropy => (times(z, z.ln()), z.ln() + 1.0, 1.0 / z.abs()),
+            Curve::Logistic => {
+                let small = (-z.abs()).exp();
+                let large = 1.0 / (1.0 + small);
+                (z.max(0.0) + small.ln_1p(), if z < 0.0 { small * large } else { large }, small * large * large)
+            }
+            Curve::Cosh => (z.cosh(), z.sinh(), z.cosh()),
+            Curve::AbsPower(p) | Curve::Power(p) => {
+                let (size, sign) = (z.abs(), if 0.0 < *p && *p < 1.0 { -1.0 } else { 1.0 });
+                let slope = sign * p * size.powf(p - 1.0);
+                let curvature = sign * p * (p - 1.0) * size.powf(p - 2.0);
+                (sign * size.powf(*p), if z < 0.0 { -slope } else { slope }, curvature)
+            }
+        };
+        Jet { value, slope, curvature }
+    }
+
+    /// The ends of the domain. The value may be `inf` at either.
+    pub fn domain(&self) -> (f64, f64) {
+        let knots = self.knots();
+        (knots[0], knots[knots.len() - 1])
+    }
+
+    /// The first piece that holds `z`. `None` outside the closure of the domain.
+    pub fn piece_at(&self, z: f64) -> Option<usize> {
+        let (lower, upper) = self.domain();
+        (lower <= z && z <= upper).then(|| self.knots()[1..].partition_point(|&knot| knot < z))
+    }
+
+    /// The value, which is `inf` outside the domain.
+    pub fn value(&self, z: f64) -> f64 {
+        self.piece_at(z).map_or(f64::INFINITY, |piece| self.jet(piece, z).value)
+    }
+
+    /// The slopes to the left and right of `z`, which are the ends of the subdifferential.
+    ///
+    /// A point outside the domain has those of the nearest end.
+    pub fn slopes(&self, z: f64) -> (f64, f64) {
+        let (knots, (lower, upper)) = (self.knots(), self.domain());
+        let z = z.max(lower).min(upper);
+        let (before, after) = (knots.partition_point(|&knot| knot < z), knots.partition_point(|&knot| knot <= z));
+        let left = if before == 0 { f64::NEG_INFINITY } else { self.jet(before - 1, z).slope };
+        let right = if after == knots.len() { f64::INFINITY } else { self.jet(after - 1, z).slope };
+        (left, right)
+    }
+
+    /// Whether the function is constant on its domain.
+    pub fn is_indicator(&self) -> bool {
+        matches!(self, Curve::Quadratic(curve) if curve.pieces.iter().all(|p| p.square == 0.0 && p.linear == 0.0))
+    }
+}
+
+impl Piece {
+    /// The value and derivatives at `z`.
+    #[inline]
+    pub fn jet(&self, z: f64) -> Jet {
+        let half = times(self.square, z);
+        let value = times(half + self.linear, z) + self.constant;
+        Jet { value, slope: 2.0 * half + self.linear, curvature: 2.0 * self.square }
+    }
+}
+
+/// The product, with `0*inf = 0`.
+#[inline]
+pub(super) fn times(a: f64, b: f64) -> f64 {
+    if a == 0.0 || b == 0.0 { 0.0 } else { a * b }
 }

@@ -2,10 +2,24 @@
 //!
 //! Atoms say which of these they are, and engines see nothing else.
 
+mod base;
+pub mod cones;
 mod curve;
+mod curve_cones;
+mod curve_conjugate;
+mod curve_prox;
 mod function;
+mod group;
+mod root;
+mod stiffness;
+#[cfg(test)]
+mod tests;
 pub mod vector;
 
+pub use base::{Base, Contact};
 pub use curve::{Curve, Jet, Piece, PiecewiseQuadratic, Smooth};
-pub use function::{Base, Form, Function};
+pub use curve_prox::CurveContact;
+pub use function::{Form, Function};
+pub use group::Group;
+pub use stiffness::{Outer, Product, Stiffness};
 pub use vector::VectorFunction;
