@@ -1,7 +1,7 @@
 //! What one cell or word of a text file holds.
 
 /// How spreadsheets, R, pandas and the UCI data sets mark a value that is not there.
-const MISSING: [&str; 10] = ["", "na", "n/a", "#n/a", "<na>", "null", "none", "?", "-", "."];
+const MISSING: [&str; 13] = ["", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None", "?", "-", "."];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell {
@@ -24,7 +24,7 @@ impl Cell {
     fn of_unusual(raw: &[u8]) -> Cell {
         let text = cleaned(raw);
         let is = |word: &str| word.eq_ignore_ascii_case(&text);
-        if MISSING.into_iter().any(is) {
+        if MISSING.contains(&text.as_str()) {
             return Cell::Missing;
         }
         if is("true") || is("false") {
@@ -40,7 +40,8 @@ impl Cell {
         }
         let starts_as_number = text.starts_with(|letter: char| letter.is_numeric() || "+-−.$€£".contains(letter));
         let letters = text.chars().filter(|letter| letter.is_alphabetic()).count();
-        if !starts_as_number || letters > 2 { Cell::Name } else { Cell::Other }
+        let is_formula_error = text.starts_with('#') && text.ends_with(['!', '?']);
+        if !is_formula_error && (!starts_as_number || letters > 2) { Cell::Name } else { Cell::Other }
     }
 
     fn plain(value: f64) -> Cell {

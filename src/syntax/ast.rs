@@ -162,6 +162,12 @@ pub enum ExprKind {
         over: Vec<Declaration>,
         conditions: Vec<Comparison>,
     },
+    /// `argmin(E over u[n] where C)`
+    Argmin {
+        body: Box<Expr>,
+        over: Vec<Declaration>,
+        conditions: Vec<Comparison>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -79,9 +79,6 @@ impl Cursor<'_> {
             return Err(error.help("rows and columns start at 1"));
         }
         let side = row.cmp(&col);
-        if header.symmetry == Symmetry::Skew && side.is_eq() && value != 0.0 {
-            return Err(DataError::new("a skew-symmetric matrix has only zeros on its diagonal"));
-        }
         // Mirroring a file that lists both triangles would double them.
         if header.symmetry != Symmetry::General && side.is_ne() && *self.triangle.get_or_insert(side) != side {
             let error = DataError::new("this file has entries on both sides of the diagonal, but should list one side");

@@ -26,7 +26,7 @@ impl Layout {
         if rows.is_empty() {
             return Err(DataError::new("the file holds no data: it is empty"));
         }
-        let mut start = data_start(rows).unwrap_or(1);
+        let mut start = data_start(rows, options).unwrap_or(1);
         if rows.get(start).is_some_and(|row| is_header_with_numbers(row, &rows[start + 1..], options))
             && !rows[..start].iter().any(|row| holds_a_wanted_name(row, options))
         {
@@ -78,21 +78,22 @@ fn commonest(values: impl Iterator<Item = usize>) -> usize {
 }
 
 /// The first row of data. A row that may be data with a bad cell counts as data, so that it is reported and not skipped.
-fn data_start(rows: &[Row]) -> Option<usize> {
+fn data_start(rows: &[Row], options: &Options) -> Option<usize> {
     let usual_numbers = commonest(rows.iter().map(Row::numbers).filter(|&numbers| numbers > 0));
     let usual_width = commonest(rows.iter().filter(|row| row.numbers() > 0).map(|row| row.cells.len()));
-    let mut follows_header = false;
-    rows.iter().position(|row| {
-        let has_words = row.cells.contains(&Cell::Name);
-        let is_full = row.cells.len() >= usual_width;
-        let has_numbers = row.numbers() > 0 && (follows_header || is_full && 2 * row.numbers() >= usual_numbers);
-        let has_gaps =
-            follows_header
-                && row.cells.iter().enumerate().any(|(column, &cell)| {
-                    cell == Cell::Missing && !row.is_blank_at(column) && row.text(column) != "-"
-                });
-        follows_header = is_full && usual_width > 2 && row.cells.iter().all(|&cell| cell == Cell::Name);
-        !row.is_comment() && (!has_words || has_numbers || has_gaps)
+    let is_full = |row: &Row| row.cells.len() >= usual_width;
+    let is_plainly_header = |row: &Row| {
+        holds_a_wanted_name(row, options)
+            || is_full(row) && usual_width > 2 && row.cells.iter().all(|&cell| cell == Cell::Name)
+    };
+    (0..rows.len()).filter(|&place| !rows[place].is_comment()).find(|&place| {
+        let (row, above) = (&rows[place], place.checked_sub(1).map(|above| &rows[above]));
+        let is_word_or_dash = |column| row.cells[column] == Cell::Name || row.text(column) == "-";
+        let is_units = || is_full(row) && (0..row.cells.len()).all(is_word_or_dash);
+        !row.cells.contains(&Cell::Name)
+            || is_full(row) && 2 * row.numbers() >= usual_numbers.max(1)
+            || above.is_some_and(|above| holds_a_wanted_name(above, options)) && !is_units() && !is_plainly_header(row)
+            || above.is_some_and(is_plainly_header) && row.numbers() > 0
     })
 }
 
@@ -125,7 +126,7 @@ fn header<'a>(
     let fits = |row: &&Row| {
         let count = names(row, separator).len();
         if row.is_comment() {
-            count == width
+            count == width && !row.text(0).starts_with('`')
         } else if separator == Separator::Spaces {
             // Between spaces a title has many cells, so only the right number of them makes a header.
             count == width || count + 1 == width && has_row_names

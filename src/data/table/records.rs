@@ -75,7 +75,7 @@ pub fn is_blank(cell: &[u8]) -> bool {
     !cell.first().is_some_and(u8::is_ascii_graphic) && String::from_utf8_lossy(cell).trim().is_empty()
 }
 
-/// A line that starts with `# `. The space tells it from a cell such as `#N/A`.
+/// A line that starts with `# `, or the fence of a pasted block. The space tells a comment from a cell such as `#N/A`.
 pub fn is_comment(record: &ByteRecord) -> bool {
-    record.get(0).is_some_and(|first| first == b"#" || first.starts_with(b"# "))
+    record.get(0).is_some_and(|first| first == b"#" || first.starts_with(b"# ") || first.starts_with(b"```"))
 }

@@ -19,8 +19,9 @@ impl Parser<'_> {
         let kind = self.bracketed(Bracket::Round, |parser| match name.text.as_str() {
             "indicator" => parser.conditions().map(ExprKind::Indicator),
             "piecewise" => parser.list(Self::piece).map(ExprKind::Piecewise),
-            "infimum" => parser.extremum(Sense::Minimize),
-            "supremum" => parser.extremum(Sense::Maximize),
+            "infimum" => parser.inner_problem(Some(Sense::Minimize)),
+            "supremum" => parser.inner_problem(Some(Sense::Maximize)),
+            "argmin" => parser.inner_problem(None),
             _ => parser.arguments(name),
         })?;
         Ok(self.node(start, kind))
@@ -74,13 +75,17 @@ impl Parser<'_> {
         Ok((condition, self.expression()?))
     }
 
-    fn extremum(&mut self, sense: Sense) -> Parsed<ExprKind> {
+    /// Its optimal value in the sense given, or with no sense its minimiser.
+    fn inner_problem(&mut self, sense: Option<Sense>) -> Parsed<ExprKind> {
         let body = Box::new(self.expression()?);
         if !self.eat_keyword(Keyword::Over) {
             return Err(self.expected("`over` and the inner variables").into());
         }
         let over = self.list(|parser| parser.declaration(Role::Constraint))?;
         let conditions = if self.eat_keyword(Keyword::Where) { self.conditions()? } else { Vec::new() };
-        Ok(ExprKind::Extremum { sense, body, over, conditions })
+        Ok(match sense {
+            Some(sense) => ExprKind::Extremum { sense, body, over, conditions },
+            None => ExprKind::Argmin { body, over, conditions },
+        })
     }
 }

@@ -99,7 +99,6 @@ fn matrix_market_that_contradicts_its_header_is_refused() {
         ("coordinate real general\n2 2 1\n1 1 nan\n", "finite"),
         ("coordinate real symmetric\n2 2 2\n1 2 1\n2 1 1\n", "both sides"),
         ("coordinate real symmetric\n2 3 0\n", "cannot be symmetric"),
-        ("coordinate real skew-symmetric\n2 2 1\n1 1 1\n", "diagonal"),
         ("coordinate complex general\n1 1 1\n1 1 1 0\n", "complex"),
     ] {
         assert_refused("a.mtx", format!("%%MatrixMarket matrix {text}"), &Options::default(), &[word]);

@@ -18,6 +18,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
         "Trial 7,,\nRows:,2\n,,\nu,v,b\n1,2,1\n\n0.5,-4,3.5\n",
         "Inputs,,Output\nu,v,b\nkg,-,s\n1,2,1\n0.5,-4,3.5\n",
         "# made by hand, in May\nu,v,b\n1,2,1\n# second run\n0.5,-4,3.5\n",
+        "```csv\nu,v,b\n1,2,1\n0.5,-4,3.5\n```\n",
         "# u v b\n1 2 1\n0.5 -4 3.5\n",
         "# u,v,b\n1,2,1\n0.5,-4,3.5\n",
         ",u,v,b\n0,1,2,1\n1,0.5,-4,3.5\n",
@@ -92,6 +93,7 @@ fn a_bad_cell_is_named_with_the_option_that_deals_with_it() {
         ("u,v,w\nabout 1,low,2\n3,4,5\n6,7,8\n", &["row 2, column 1", "text"]),
         ("u,w\n1,inf\n", &["row 2, column 2", "finite"]),
         ("x,2\n3,4\n", &["row 1, column 1", "text"]),
+        ("#DIV/0!\n3\n", &["row 1, column 1", "text"]),
         ("1O\n3\n", &["row 1, column 1", "text"]),
         ("u\n1\n\"\"\n2\n", &["row 3", "empty"]),
         ("u,w\n1,\n2,\n", &["row 2, column 2", "empty"]),
@@ -114,6 +116,7 @@ fn a_bad_target_is_explained() {
     assert_refused("a.csv", "u,price\n1,2\n", &with_target("prise"), &["u, price", "did you mean \"price\""]);
     assert_refused("a.csv", "y,y,u\n1,2,3\n", &with_target("y"), &["both called"]);
     assert_refused("a.csv", "u,y\n1,2\n", &Options { target: None, ..with_target("y") }, &["target=\"y\""]);
+    assert_refused("a.csv", "u,y\n,M\n1,B\n", &positive("M"), &["row 2, column 1", "empty"]);
     assert_refused("a.csv", "u,y\n1,M\n", &with_target("y"), &["positive=\"M\""]);
     assert_refused("a.csv", "u,y\n1,M\n2,B\n", &positive("m"), &["`M` and `B`"]);
     assert_refused("a.csv", "u,y\n1,M\n2,B\n3,b\n", &positive("M"), &["row 4", "third label"]);

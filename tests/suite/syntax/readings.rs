@@ -133,6 +133,7 @@ fn special_calls() {
         ("indicator(x in [0, 1], sum(x) = 1)", "Indicator(0 <= x <= 1, sum(x) == 1)"),
         ("conj(f)(-y)", "Conjugate(f, (-y))"),
         ("infimum(u + t over u[n] >= 0, t where u <= t, t <= 1)", "Minimize((u + t); u[n] >= 0, t; u <= t, t <= 1)"),
+        ("argmin(u over u where u >= 0)", "Argmin(u; u; u >= 0)"),
         ("supremum(2u over u)", "Maximize((2 * u); u; )"),
     ]);
 }

@@ -113,9 +113,11 @@ fn expr(node: &Expr) -> String {
             };
             format!("Piecewise({})", join(pieces, ", ", piece))
         }
-        ExprKind::Extremum { sense, body, over, conditions } => {
-            let (over, conditions) = (join(over, ", ", declaration), join(conditions, ", ", comparison));
-            format!("{sense:?}({}; {over}; {conditions})", expr(body))
-        }
+        ExprKind::Extremum { sense, body, over, conditions } => format!("{sense:?}({})", inner(body, over, conditions)),
+        ExprKind::Argmin { body, over, conditions } => format!("Argmin({})", inner(body, over, conditions)),
     }
+}
+
+fn inner(body: &Expr, over: &[Declaration], conditions: &[Comparison]) -> String {
+    format!("{}; {}; {}", expr(body), join(over, ", ", declaration), join(conditions, ", ", comparison))
 }
