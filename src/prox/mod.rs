@@ -13,7 +13,7 @@ mod group;
 mod root;
 mod stiffness;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 pub mod vector;
 
 pub use base::{Base, Contact};

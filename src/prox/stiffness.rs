@@ -9,6 +9,14 @@ pub struct Outer {
     pub entries: Vec<(usize, f64)>,
 }
 
+impl Outer {
+    /// `out += self * v`
+    pub fn add_product(&self, v: &[f64], out: &mut [f64]) {
+        let along = self.weight * self.entries.iter().map(|&(i, entry)| entry * v[i]).sum::<f64>();
+        self.entries.iter().for_each(|&(i, entry)| out[i] += along * entry);
+    }
+}
+
 /// A symmetric map known by its products.
 pub type Product = Box<dyn Fn(&[f64]) -> Vec<f64>>;
 
@@ -64,10 +72,7 @@ impl Stiffness {
     /// The product with a vector.
     pub fn times(&self, v: &[f64]) -> Vec<f64> {
         let mut out: Vec<f64> = self.diagonal.iter().zip(v).map(|(d, v)| d * v).collect();
-        for outer in &self.outers {
-            let along = outer.weight * outer.entries.iter().map(|&(i, entry)| entry * v[i]).sum::<f64>();
-            outer.entries.iter().for_each(|&(i, entry)| out[i] += along * entry);
-        }
+        self.outers.iter().for_each(|outer| outer.add_product(v, &mut out));
         if let Some(product) = &self.dense {
             add_scaled(&mut out, 1.0, &product(v));
         }

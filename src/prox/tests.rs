@@ -8,7 +8,7 @@ use fastrand::Rng;
 use std::sync::Arc;
 
 const INF: f64 = f64::INFINITY;
-const FORMS: [Form; 4] = [Form::Plain, Form::Epigraph, Form::Perspective, Form::PerspectiveEpigraph];
+pub const FORMS: [Form; 4] = [Form::Plain, Form::Epigraph, Form::Perspective, Form::PerspectiveEpigraph];
 
 /// `sqrt(1 + z^2)`
 #[derive(Debug)]
@@ -40,12 +40,12 @@ fn curves() -> Vec<Curve> {
     all
 }
 
-fn base(function: impl VectorFunction) -> Base {
+pub fn base(function: impl VectorFunction) -> Base {
     Base::Vector(Arc::new(function))
 }
 
 /// Each base with the width of its argument.
-fn bases() -> Vec<(Base, usize)> {
+pub fn bases() -> Vec<(Base, usize)> {
     let mut all: Vec<_> = curves().into_iter().map(|curve| (Base::Curve(curve), 2)).collect();
     let (descending, mixed) = (vec![2.0, 1.0, 1.0, 0.0], vec![0.5, -1.0, 2.0, 0.5]);
     let vectors = [base(Norm2), base(NormInf), base(NormP(1.5)), base(NormP(4.0)), base(Max), base(LogSumExp)];
@@ -63,7 +63,7 @@ fn bases() -> Vec<(Base, usize)> {
 }
 
 /// Whole numbers give zeros and ties.
-fn draw(rng: &mut Rng, size: usize, whole: bool) -> Vec<f64> {
+pub fn draw(rng: &mut Rng, size: usize, whole: bool) -> Vec<f64> {
     (0..size).map(|_| if whole { f64::from(rng.i8(-2..=2)) } else { 6.0 * rng.f64() - 3.0 }).collect()
 }
 

@@ -29,8 +29,10 @@ impl VectorFunction for LogSumExp {
         z.iter_mut().for_each(|z| *z -= step * logarithm(*z, fall).exp());
     }
 
-    fn stiffness(&self, _z: &[f64], point: &[f64], step: f64) -> Stiffness {
-        let gradient = self.gradient(point).unwrap_or_default();
+    fn stiffness(&self, z: &[f64], point: &[f64], step: f64) -> Stiffness {
+        // After a long step, rounding in the point spoils its gradient.
+        let moved = || z.iter().zip(point).map(|(z, point)| (z - point) / step).collect();
+        let gradient = self.gradient(point).filter(|_| step < 1e4).unwrap_or_else(moved);
         let bends: Vec<f64> = gradient.iter().map(|slope| step * slope).collect();
         Stiffness::of_hessian(&bends, step, &gradient, &vec![1.0; point.len()])
     }

@@ -1,8 +1,43 @@
 //! The engines that take any program: interior point and proximal.
 
+mod envelope;
+mod infeasible;
+mod interior;
+mod laws;
+mod model;
+mod newton;
+mod proximal;
+mod strategy;
+#[cfg(test)]
+mod tests;
+mod tidy;
+mod unbounded;
+mod units;
+
 use super::{Judge, Limits, Point, Program, Run};
 
+/// The limits of a run, the work done so far, and who hears of it.
+struct Budget<'a> {
+    limits: &'a Limits,
+    iterations: usize,
+    judge: &'a mut dyn Judge,
+    /// The unit and the constant that turn a model's objective into the program's. `None` for a side problem.
+    objective: Option<(f64, f64)>,
+}
+
+impl Budget<'_> {
+    fn is_spent(&self) -> bool {
+        self.limits.reached(self.iterations)
+    }
+
+    fn report(&mut self, primal: f64, dual: f64) {
+        if let Some((unit, constant)) = self.objective {
+            self.judge.progress(self.iterations, unit * primal + constant, unit * dual + constant);
+        }
+    }
+}
+
 /// Solves any program, from `start` if there is one.
-pub fn run(_program: &Program, _start: Option<&Point>, _limits: &Limits, _judge: &mut dyn Judge) -> Run {
-    todo!()
+pub fn run(program: &Program, start: Option<&Point>, limits: &Limits, judge: &mut dyn Judge) -> Run {
+    strategy::run(program, start, Budget { limits, iterations: 0, judge, objective: None })
 }

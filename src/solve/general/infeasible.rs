@@ -1,0 +1,159 @@
+//! Finds a point in all the domains, or weights that prove that there is none.
+
+use super::Budget;
+use super::model::{Iterate, Model, Term, assemble, term_sizes, transposed_times};
+use super::proximal::Proximal;
+use super::tidy::{drop_noise, settle, tidy};
+use super::units::Units;
+use crate::linalg::vector::{dot, norm_inf};
+use crate::prox::{Base, Curve, Form};
+
+/// How far a feasible point may be from a domain, relative to the numbers that its rows add up.
+const SLACK: f64 = 1e-10;
+/// A certificate is exact for a matrix whose entries differ from the model's by this fraction at most.
+pub const EXACTNESS: f64 = 1e-11;
+
+pub enum Feasibility {
+    /// A point in the closure of every domain.
+    Point(Vec<f64>),
+    /// Checked weights on the rows.
+    Conflict(Vec<f64>),
+    Unknown,
+}
+
+/// For each term, its projection onto the closure of its domain.
+pub fn nearest(model: &Model, term: &Term, z: &[f64]) -> Vec<f64> {
+    match model.scalar(term) {
+        Some(curve) => vec![curve.prox(term.unit * z[term.rows.start], 0.0) / term.unit],
+        None => model.group(term).contact(&z[term.rows.clone()], 0.0, false).point,
+    }
+}
+
+/// The largest distance from a term's domain, relative to the numbers that its rows add up.
+pub fn violation(model: &Model, x: &[f64]) -> f64 {
+    let (z, sizes) = (model.argument(x), term_sizes(&model.matrix, x, &model.offset));
+    let of_term = |term: &Term| {
+        let moves: Vec<f64> = nearest(model, term, &z).iter().zip(&z[term.rows.clone()]).map(|(a, b)| a - b).collect();
+        match norm_inf(&moves) {
+            _ if moves.iter().any(|entry| entry.is_nan()) => f64::INFINITY,
+            0.0 => 0.0,
+            distance => distance / norm_inf(&sizes[term.rows.clone()]),
+        }
+    };
+    model.terms.iter().map(of_term).fold(0.0, f64::max)
+}
+
+/// Whether the objective is finite at `x`, to rounding.
+pub fn is_feasible(model: &Model, x: &[f64]) -> bool {
+    let z = model.argument(x);
+    let is_finite = |term: &Term| model.group(term).value(&nearest(model, term, &z)) < f64::INFINITY;
+    violation(model, x) <= SLACK && model.terms.iter().all(is_finite)
+}
+
+/// Whether a term is a plain curve that is infinite at `end`, an end of its domain.
+fn is_open_at(model: &Model, term: &Term, end: f64) -> bool {
+    end.is_finite() && term.weight > 0.0 && model.scalar(term).is_some_and(|curve| curve.value(end) == f64::INFINITY)
+}
+
+/// A guess. A wrong one loses a proof, and proves nothing false.
+fn seems_finite_everywhere(model: &Model, term: &Term) -> bool {
+    let probe = |sign: f64| (1..=term.rows.len()).map(|rank| sign * 1e30 / rank as f64).collect::<Vec<_>>();
+    [1.0, -1.0].into_iter().all(|sign| model.group(term).height(&probe(sign)).is_finite())
+}
+
+/// The model with only its domains. Their open ends are moved inwards by `inset`.
+fn domains(model: &Model, inset: f64) -> Model {
+    let (curvature, cost) = (assemble(model.rows(), model.rows(), []), vec![0.0; model.columns()]);
+    let mut domains = Model { curvature, cost, terms: Vec::new(), ..model.clone() };
+    for term in &model.terms {
+        let mut term = term.clone();
+        if let Some(curve) = model.scalar(&term) {
+            let (lower, upper) = curve.domain();
+            if lower.is_infinite() && upper.is_infinite() {
+                continue;
+            }
+            let inset = |end: f64| f64::from(is_open_at(model, &term, end)) * inset * term.unit.min(upper - lower);
+            if !curve.is_indicator() {
+                term.base = domains.adopt(Base::Curve(Curve::interval(lower + inset(lower), upper - inset(upper))));
+            }
+        } else if term.form == Form::Plain && seems_finite_everywhere(model, &term) {
+            continue;
+        }
+        term.weight = if term.form.is_epigraph() { term.weight } else { 0.0 };
+        domains.terms.push(term);
+    }
+    domains
+}
+
+/// Whether `y` proves that no point is in all the domains of `model`. It is normal to them at `touch`.
+///
+/// Every `z` in the domains has `y'*z <= y'*touch`, while `A'*y = 0` makes `y'*z` equal to `y'*b`.
+fn proves_conflict(model: &Model, iterate: &Iterate, touch: &[f64]) -> bool {
+    let (y, mut touch, mut is_strict) = (&iterate.y, touch.to_vec(), false);
+    for term in model.terms.iter().filter(|term| y[term.rows.start] != 0.0) {
+        if let Some((lower, upper)) = model.scalar(term).map(Curve::domain) {
+            let end = if y[term.rows.start] > 0.0 { upper } else { lower };
+            touch[term.rows.start] = end / term.unit;
+            is_strict |= is_open_at(model, term, end);
+        }
+    }
+    let leftover = transposed_times(&model.matrix, y);
+    let sizes = term_sizes(&model.matrix.transpose(), &group_sizes(model, y), &vec![0.0; leftover.len()]);
+    let margin = dot(y, &model.offset) - dot(y, &touch);
+    let size: f64 = (0..y.len()).map(|row| y[row].abs() * (model.offset[row].abs() + touch[row].abs())).sum();
+    let doubt: f64 = leftover.iter().zip(&iterate.x).map(|(leftover, x)| (leftover * x).abs()).sum();
+    leftover.iter().zip(sizes).all(|(leftover, size)| leftover.abs() <= EXACTNESS * size)
+        && (margin > EXACTNESS * size + 1e3 * doubt || is_strict && margin >= -8.0 * f64::EPSILON * size)
+}
+
+/// The sizes of `y`. A factorisation rounds all of a matrix's entries alike, so they share one size.
+fn group_sizes(model: &Model, y: &[f64]) -> Vec<f64> {
+    let mut sizes = y.to_vec();
+    for term in &model.terms {
+        if matches!(&model.bases[term.base], Base::Vector(function) if function.as_spectral().is_some()) {
+            sizes[term.argument()].fill(norm_inf(&y[term.argument()]));
+        }
+    }
+    sizes
+}
+
+fn search(model: &Model, inset: f64, budget: &mut Budget) -> Feasibility {
+    let domains = domains(model, inset);
+    let units = Units::fit(&domains, None);
+    let (domains, model) = (units.apply(&domains), units.apply(model));
+    let mut method = Proximal::cold(&domains, domains.origin());
+    for _ in 0..60 {
+        if budget.is_spent() || !method.advance(budget) {
+            break;
+        }
+        for noise in [0.0, 1e-13] {
+            let clean = tidy(&domains, &method.iterate, &method.touch, noise);
+            if violation(&domains, &clean.x) <= SLACK {
+                return Feasibility::Point(units.restore(&clean).x);
+            }
+        }
+        for noise in [1e-7, 1e-13, 0.0] {
+            let (mut weights, mut touch) = (method.iterate.clone(), method.touch.clone());
+            drop_noise(&mut weights.y, noise * norm_inf(&method.iterate.y));
+            settle(&domains, &mut touch, &mut weights.y);
+            if proves_conflict(&model, &weights, &touch) {
+                return Feasibility::Conflict(units.restore(&weights).y);
+            }
+        }
+    }
+    Feasibility::Unknown
+}
+
+/// Settles whether a model, in units of about its own size, has a feasible point.
+pub fn examine(model: &Model, budget: &mut Budget) -> Feasibility {
+    let is_open = |term: &Term| {
+        model
+            .scalar(term)
+            .map(Curve::domain)
+            .is_some_and(|(a, b)| is_open_at(model, term, a) || is_open_at(model, term, b))
+    };
+    match search(model, 1e-6, budget) {
+        Feasibility::Unknown if model.terms.iter().any(is_open) => search(model, 0.0, budget),
+        feasibility => feasibility,
+    }
+}

@@ -1,0 +1,191 @@
+//! The order in which the engines are tried, and in what units.
+
+use super::infeasible::{self, Feasibility};
+use super::interior::{Conic, Finding};
+use super::model::{self, Iterate, Layout, Model};
+use super::proximal::Proximal;
+use super::tidy::{drop_noise, tidy};
+use super::units::Units;
+use super::{Budget, unbounded};
+use crate::linalg::vector::norm_inf;
+use crate::solve::{Ending, Point, Program, Run};
+use std::ops::ControlFlow::{self, Break, Continue};
+
+const INTERIOR: &str = "interior point";
+const PROXIMAL: &str = "proximal Newton augmented Lagrangian";
+
+/// An iterate this large, in fitted units, may be running away.
+const SUSPICIOUS: f64 = 1e6;
+
+struct Search<'a> {
+    model: Model,
+    layout: Layout,
+    constant: f64,
+    budget: Budget<'a>,
+    method: &'static str,
+    /// The units that were fitted first.
+    units: Units,
+    /// Whether the model has been examined for infeasibility and unboundedness.
+    examined: bool,
+    /// The last iterate in the model's own units, with entries that seemed to be noise made zero.
+    guide: Option<Vec<f64>>,
+}
+
+/// The model in some units.
+struct Scaled {
+    model: Model,
+    units: Units,
+}
+
+impl Search<'_> {
+    fn scaled(&mut self, units: Units) -> Scaled {
+        self.budget.objective = Some((units.objective, self.constant));
+        Scaled { model: units.apply(&self.model), units }
+    }
+
+    fn check_limits(&self) -> ControlFlow<Ending> {
+        if self.budget.is_spent() { Break(Ending::Stopped) } else { Continue(()) }
+    }
+
+    /// Looks, once, for a proof that there is no optimum.
+    fn examine(&mut self) -> ControlFlow<Ending> {
+        if std::mem::replace(&mut self.examined, true) {
+            return Continue(());
+        }
+        let (model, objective) = (self.units.apply(&self.model), self.budget.objective.take());
+        let restore = |x: Vec<f64>, y: Vec<f64>| self.units.restore(&Iterate { x, y });
+        let candidate = match infeasible::examine(&model, &mut self.budget) {
+            Feasibility::Conflict(y) => {
+                return Break(Ending::Infeasible { weights: self.layout.by_block(&restore(Vec::new(), y).y) });
+            }
+            Feasibility::Point(x) => Some(x),
+            Feasibility::Unknown => None,
+        };
+        if let Some((from, direction)) = unbounded::examine(&model, candidate, &mut self.budget) {
+            let [from, direction] = [from, direction].map(|x| restore(x, Vec::new()).x);
+            return Break(Ending::Unbounded { from, direction });
+        }
+        self.budget.objective = objective;
+        Continue(())
+    }
+
+    fn offer(&mut self, scaled: &Scaled, iterate: &Iterate) -> ControlFlow<Ending> {
+        // Beside huge numbers any residual looks small.
+        if iterate.size() > SUSPICIOUS {
+            self.examine()?;
+        }
+        let point = self.layout.point(scaled.units.restore(iterate));
+        if self.budget.judge.accepts(&point) { Break(Ending::Accepted) } else { Continue(()) }
+    }
+
+    fn remember(&mut self, scaled: &Scaled, iterate: &Iterate) {
+        let mut guide = iterate.clone();
+        drop_noise(&mut guide.x, 1e-9 * norm_inf(&iterate.x));
+        self.guide = Some(scaled.units.restore(&guide).x);
+    }
+
+    /// Runs the proximal engine for at most `rounds` rounds, or until it stops gaining.
+    fn follow(&mut self, scaled: &Scaled, mut method: Proximal, rounds: usize) -> ControlFlow<Ending> {
+        let (mut best, mut idle) = (f64::INFINITY, 0);
+        for round in 1..=rounds {
+            let before = method.residual();
+            let moved = !self.budget.is_spent() && method.advance(&mut self.budget);
+            let residual = method.residual();
+            if std::env::var_os("TRACE").is_some() {
+                eprintln!(
+                    "round {round} it {} res {:.1e} {:.1e} size {:.1e} {:.1e} {}",
+                    self.budget.iterations,
+                    method.residuals.0,
+                    method.residuals.1,
+                    norm_inf(&method.iterate.x),
+                    norm_inf(&method.iterate.y),
+                    method.trace()
+                );
+            }
+            idle = if residual < 0.7 * best { 0 } else { idle + 1 };
+            best = best.min(residual);
+            let last = !moved || round == rounds || self.budget.is_spent() || idle >= if best < 1e-13 { 3 } else { 14 };
+            // While rounds gain quickly, one more is cheap, and sharpens the point as well as the value.
+            let tolerance = self.budget.limits.tolerance;
+            if last || residual <= 1e-4 * tolerance || residual <= 1e2 * tolerance && residual > 0.2 * before {
+                let noise = (1e-15 * method.iterate.size().min(1.0)).max(residual.min(1e-10));
+                let clean = [10.0 * noise, 0.0].map(|noise| tidy(&scaled.model, &method.iterate, &method.touch, noise));
+                self.offer(scaled, &clean[0])?;
+                if clean[0].x != clean[1].x || clean[0].y != clean[1].y {
+                    self.offer(scaled, &clean[1])?;
+                }
+            }
+            if last {
+                break;
+            }
+            if idle >= 5 && residual > 1e-7 || method.iterate.size() > SUSPICIOUS {
+                self.examine()?;
+            }
+        }
+        self.remember(scaled, &method.iterate);
+        self.check_limits()
+    }
+
+    fn proximal(&mut self, scaled: &Scaled, start: Iterate) -> ControlFlow<Ending> {
+        self.method = PROXIMAL;
+        self.follow(scaled, Proximal::cold(&scaled.model, start), 150)
+    }
+
+    /// Clarabel's answer, polished. False if the model has no form in cones.
+    fn interior(&mut self, scaled: &Scaled) -> ControlFlow<Ending, bool> {
+        let Some(conic) = Conic::new(&scaled.model) else { return Continue(false) };
+        self.method = INTERIOR;
+        match conic.solve(&scaled.model, &mut self.budget) {
+            Finding::Point(iterate) => {
+                if !self.budget.is_spent() {
+                    self.follow(scaled, Proximal::warm(&scaled.model, iterate.clone()), 30)?;
+                }
+                self.offer(scaled, &iterate)?;
+            }
+            Finding::NoOptimum => self.examine()?,
+            Finding::Nothing => {}
+        }
+        self.check_limits()?;
+        Continue(true)
+    }
+
+    /// Whether Clarabel's factorisations, which are slow on dense data, would cost more than many Newton steps.
+    fn is_large_and_dense(&self) -> bool {
+        let work =
+            |lanes: &crate::linalg::Compressed| lanes.views().map(|lane| lane.values().len().pow(2)).sum::<usize>();
+        let (matrix, curvature) = (&self.model.matrix, &self.model.curvature);
+        work(matrix.by_row()).min(work(matrix.by_column())) + work(curvature.by_row()) / 6 > 50_000_000
+    }
+
+    fn try_everything(&mut self, start: Option<&Point>) -> ControlFlow<Ending> {
+        let scaled = self.scaled(self.units.clone());
+        let start = start.filter(|start| start.x.len() == self.model.columns());
+        let start = start.map(|start| scaled.units.express(&self.layout.iterate(start))).filter(Iterate::is_finite);
+        if self.is_large_and_dense() {
+            self.proximal(&scaled, start.unwrap_or_else(|| scaled.model.origin()))?;
+            self.interior(&scaled)?;
+        } else if !self.interior(&scaled)? {
+            self.proximal(&scaled, start.unwrap_or_else(|| scaled.model.origin()))?;
+        }
+        self.examine()?;
+        for attempt in 0..3 {
+            let guide = self.guide.take();
+            let units =
+                if attempt == 2 { Units::plain(&self.model) } else { Units::fit(&self.model, guide.as_deref()) };
+            let scaled = self.scaled(units);
+            if guide.is_some() || attempt == 2 {
+                self.interior(&scaled)?;
+            }
+            self.proximal(&scaled, scaled.model.origin())?;
+        }
+        Continue(())
+    }
+}
+
+pub fn run(program: &Program, start: Option<&Point>, budget: Budget) -> Run {
+    let (model, layout) = model::flatten(program);
+    let (units, constant) = (Units::fit(&model, None), program.constant);
+    let mut search = Search { model, layout, constant, budget, method: PROXIMAL, units, examined: false, guide: None };
+    let ending = search.try_everything(start).break_value().unwrap_or(Ending::Stalled);
+    Run { ending, method: search.method, iterations: search.budget.iterations }
+}
