@@ -204,6 +204,9 @@ impl<'a> Proximal<'a> {
         let noise = 1e-15 * norm_inf(&self.touch);
         if is_slow(residuals.0, before.0) && residuals.0 > noise && residuals.0 > 1e-3 * residuals.1 {
             self.penalty = (self.penalty * factor).min(1e14);
+        } else if residuals.0 <= noise {
+            // The penalty multiplies rounding into the dual point, and has no more to do.
+            self.penalty = self.penalty.min((self.penalty / 300.0).max(1e2));
         }
         if is_slow(residuals.1, before.1) && residuals.1 > 1e-3 * residuals.0 {
             self.damping = (self.damping / factor).max(1e-30);
