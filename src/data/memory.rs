@@ -18,11 +18,13 @@ pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
     })
 }
 
+/// `vec!` gets zeroed pages without touching them, but cannot fail, so the room is tried first.
 pub fn zeros<T: Clone + Default>(count: usize) -> Result<Vec<T>> {
-    let mut items = Vec::new();
-    reserve(&mut items, count)?;
-    items.resize(count, T::default());
-    Ok(items)
+    let mut trial: Vec<T> = Vec::new();
+    reserve(&mut trial, count)?;
+    trial.shrink_to(1);
+    drop(std::hint::black_box(trial));
+    Ok(vec![T::default(); count])
 }
 
 pub fn check_dense(rows: usize, cols: usize) -> Result<()> {

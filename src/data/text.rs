@@ -3,13 +3,14 @@
 use super::{DataError, Result, memory};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
 
 const BLOCK: usize = 1 << 16;
 
 pub struct Text {
-    source: DecodeReaderBytes<File, Vec<u8>>,
+    source: DecodeReaderBytes<io::Take<File>, Vec<u8>>,
     buffer: Vec<u8>,
     /// Where the unread part of `buffer` starts.
     start: usize,
@@ -20,19 +21,38 @@ pub struct Text {
 
 impl Text {
     pub fn open(path: &Path) -> Result<Self> {
-        let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(File::open(path)?);
+        Self::open_part(path, 0..u64::MAX)
+    }
+
+    pub fn open_part(path: &Path, bytes: Range<u64>) -> Result<Self> {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start(bytes.start))?;
+        let part = file.take(bytes.end.saturating_sub(bytes.start));
+        let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(part);
         Ok(Self { source, buffer: Vec::new(), start: 0, last_byte: b'\n', lines_read: 0 })
     }
 
     /// The next line without its end, and its number.
     pub fn line(&mut self) -> Result<Option<(usize, &[u8])>> {
+        self.lines_read += 1;
+        let number = self.lines_read;
+        Ok(self.take_through(memchr::memchr)?.map(|line| (number, &line[..line.len() - 1])))
+    }
+
+    /// As many whole lines as are at hand, with their ends.
+    pub fn lines(&mut self) -> Result<Option<&[u8]>> {
+        self.take_through(memchr::memrchr)
+    }
+
+    /// The unread bytes, up to and with the line end that `find` picks.
+    #[inline]
+    fn take_through(&mut self, find: impl Fn(u8, &[u8]) -> Option<usize>) -> Result<Option<&[u8]>> {
         let mut searched = 0;
         loop {
-            if let Some(found) = memchr::memchr(b'\n', &self.buffer[self.start + searched..]) {
-                let line = self.start..self.start + searched + found;
-                self.start = line.end + 1;
-                self.lines_read += 1;
-                return Ok(Some((self.lines_read, &self.buffer[line])));
+            if let Some(found) = find(b'\n', &self.buffer[self.start + searched..]) {
+                let taken = self.start..self.start + searched + found + 1;
+                self.start = taken.end;
+                return Ok(Some(&self.buffer[taken]));
             }
             searched = self.buffer.len() - self.start;
             if !self.refill()? {
@@ -49,7 +69,7 @@ impl Text {
             sample.extend_from_slice(line);
             sample.push(b'\n');
             lines += usize::from(line.iter().any(u8::is_ascii_digit) && !line.starts_with(b"#"));
-            if lines >= 100 && sample.len() > 4096
+            if lines >= 40 && sample.len() > 2048
                 || lines >= 4 && sample.len() > BLOCK / 2
                 || sample.len() > 256 * BLOCK
             {
@@ -70,20 +90,26 @@ impl Text {
             }
             self.buffer.push(b'\n');
         }
-        let mut previous = std::mem::replace(&mut self.last_byte, self.buffer[self.buffer.len() - 1]);
-        if previous != b'\r' && memchr::memchr2(b'\r', 0, &self.buffer[kept..]).is_none() {
-            return Ok(true);
-        }
-        if memchr::memchr(0, &self.buffer[kept..]).is_some() {
-            let error = DataError::new("this is not a text file");
-            return Err(error.help("unpack a compressed file, and save a spreadsheet as CSV or an array as .npy"));
-        }
+        let previous = std::mem::replace(&mut self.last_byte, self.buffer[self.buffer.len() - 1]);
+        let mut from = kept + usize::from((previous, self.buffer[kept]) == (b'\r', b'\n'));
         let mut end = kept;
-        for place in kept..self.buffer.len() {
-            let byte = self.buffer[place];
-            self.buffer[end] = if byte == b'\r' { b'\n' } else { byte };
-            end += usize::from((previous, byte) != (b'\r', b'\n'));
-            previous = byte;
+        while from < self.buffer.len() {
+            let stop = memchr::memchr2(b'\r', 0, &self.buffer[from..]).map_or(self.buffer.len(), |found| from + found);
+            if from != end {
+                self.buffer.copy_within(from..stop, end);
+            }
+            end += stop - from;
+            from = stop + 1;
+            match self.buffer[stop..] {
+                [0, ..] => {
+                    let error = DataError::new("this is not a text file");
+                    return Err(
+                        error.help("unpack a compressed file, and save a spreadsheet as CSV or an array as .npy")
+                    );
+                }
+                [] | [_, b'\n', ..] => {}
+                _ => (self.buffer[end], end) = (b'\n', end + 1),
+            }
         }
         self.buffer.truncate(end);
         Ok(true)

@@ -133,3 +133,28 @@ fn a_table_larger_than_any_buffer_keeps_every_value() {
         assert_refused("a.csv", text + "1\r\n", &Options::default(), &[&format!("line {}:", height + 1)]);
     }
 }
+
+/// A comment after the last row changes nothing, but sends a table of plain numbers the careful way.
+#[test]
+fn the_fast_and_the_careful_way_agree() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let options = Options { drop: vec!["id".into()], missing: Some("drop".into()), ..with_target("y") };
+    for (separator, end, height) in [(",", "\n", 30_000), (";", "\r\n", 30_000), ("\t", "\r", 300), (" ", "\n", 300)] {
+        let mut text = ["u", "y", "id", "v"].join(separator) + end;
+        for _ in 0..height {
+            let [u, y, v] = [(); 3].map(|()| match random.u8(..30) {
+                0 if separator != " " => String::new(),
+                1 => format!("{:e}", random.f64()),
+                _ => format!("{:.*}", random.usize(..9), (random.f64() - 0.5) * 10f64.powi(random.i32(0..7))),
+            });
+            let id = random.choice(["7", "x", "\"a, b; c\""]).unwrap();
+            if !(u.is_empty() && y.is_empty()) {
+                text += &[&u, &y, id, &v].join(separator);
+            }
+            text += end;
+        }
+        let [fast, careful] = ["", "# end"].map(|last| load_bytes("a.csv", text.clone() + last, &options).unwrap());
+        assert!(fast.matrix.nrows() > height / 2);
+        assert_eq!((rows(&fast), fast.target, fast.summary), (rows(&careful), careful.target, careful.summary));
+    }
+}
