@@ -93,8 +93,16 @@ impl<'a> Lanes<'a> {
 
     /// About how long [`Self::gram`] takes, in the time that a product spends on one entry.
     pub fn gram_work(&self) -> usize {
-        let per_row = self.entries / self.length.max(1);
-        if self.is_dense() { self.entries * (2 + self.len() / 12) } else { self.entries * (4 + per_row / 2) }
+        Self::gram_work_for(self.length, self.len(), self.entries)
+    }
+
+    /// [`Self::gram_work`] for `count` lanes of this `length`, with so many `entries` in all.
+    pub fn gram_work_for(length: usize, count: usize, entries: usize) -> usize {
+        if 4 * entries >= length * count {
+            length * count * (2 + count / 12)
+        } else {
+            entries * (4 + entries / length / 2)
+        }
     }
 
     /// `self' * diag(weights) * self` for nonnegative weights, given its leading corner `known`.

@@ -1,6 +1,7 @@
 //! Linear maps from the stacked variables that keep the user's matrices whole and uncopied.
 
-use super::{Matrix, Sparse};
+use super::sparse::Filling;
+use super::{Compressed, Dense, Lanes, Matrix, Sparse};
 use std::sync::Arc;
 
 /// One number for every entry, or the same number for all.
@@ -88,25 +89,37 @@ pub struct Part {
 }
 
 impl Part {
-    /// Every entry, as `(row, column, value)` of the whole map.
-    pub fn push_triplets(&self, out: &mut Vec<(u32, u32, f64)>) {
-        let mut push = |i: usize, j: usize, value: f64| {
+    /// Calls `visit(row, column, value)`, with places in the whole map, for each entry that is not zero.
+    pub fn for_each_entry(&self, mut visit: impl FnMut(usize, usize, f64)) {
+        let mut scaled = |i: usize, j: usize, value: f64| {
             let value = value * self.scale.at(i);
             if value != 0.0 {
-                out.push(((self.row + i) as u32, (self.column + j) as u32, value));
+                visit(self.row + i, self.column + j, value);
             }
         };
-        match &self.operator {
-            Operator::Identity(size) => (0..*size).for_each(|i| push(i, i, 1.0)),
-            Operator::Matrix { matrix, transposed, repeats } => {
-                let sparse = if *transposed { matrix.to_sparse().transpose() } else { matrix.to_sparse() };
-                for k in 0..*repeats {
-                    for (i, j, value) in sparse.triplets() {
-                        push(k * sparse.nrows() + i as usize, k * sparse.ncols() + j as usize, value);
-                    }
-                }
+        let Operator::Matrix { matrix, transposed, repeats } = &self.operator else {
+            return (0..self.operator.shape().0).for_each(|i| scaled(i, i, 1.0));
+        };
+        let (stored, flipped) = match matrix {
+            Matrix::Sparse(sparse) if sparse.stored().1 => (sparse.transpose().into(), !transposed),
+            Matrix::Sparse(_) => (matrix.clone(), *transposed),
+            _ => (Matrix::Dense(matrix.to_dense()), *transposed),
+        };
+        let lanes = Lanes::of(&stored);
+        for repeat in 0..*repeats {
+            for (position, lane) in (repeat * stored.ncols()..).zip(lanes.iter()) {
+                lane.for_each(|index, value| {
+                    let index = repeat * stored.nrows() + index;
+                    let (i, j) = if flipped { (position, index) } else { (index, position) };
+                    scaled(i, j, value);
+                });
             }
         }
+    }
+
+    /// Every entry, as `(row, column, value)` of the whole map.
+    pub fn push_triplets(&self, out: &mut Vec<(u32, u32, f64)>) {
+        self.for_each_entry(|row, column, value| out.push((row as u32, column as u32, value)));
     }
 }
 
@@ -139,10 +152,46 @@ impl Map {
         }
     }
 
+    /// The number of entries that a product reads.
+    pub fn entries(&self) -> usize {
+        let entries = |part: &Part| match &part.operator {
+            Operator::Identity(size) => *size,
+            Operator::Matrix { matrix, repeats, .. } => matrix.entries() * repeats,
+        };
+        self.parts.iter().map(entries).sum()
+    }
+
     /// The whole map as one matrix with `cols` columns.
     pub fn to_sparse(&self, cols: usize) -> Sparse {
-        let mut entries = Vec::new();
-        self.parts.iter().for_each(|part| part.push_triplets(&mut entries));
-        Sparse::from_triplets(self.rows, cols, entries)
+        Sparse::from_columns(self.rows, self.compressed(cols, false))
+    }
+
+    fn compressed(&self, cols: usize, by_row: bool) -> Compressed {
+        let mut counts = vec![0; if by_row { self.rows } else { cols }];
+        for part in &self.parts {
+            part.for_each_entry(|row, column, _| counts[if by_row { row } else { column }] += 1);
+        }
+        let mut filling = Filling::new(counts);
+        for part in &self.parts {
+            part.for_each_entry(|row, column, value| match by_row {
+                true => filling.push(row, column, value),
+                false => filling.push(column, row, value),
+            });
+        }
+        filling.sorted()
+    }
+
+    /// The whole map, or its transpose, stored by columns: dense or sparse as suits its entries.
+    pub fn to_matrix(&self, cols: usize, transposed: bool) -> Matrix {
+        let (height, width) = if transposed { (cols, self.rows) } else { (self.rows, cols) };
+        if 2 * self.entries() < height * width {
+            return Sparse::from_columns(height, self.compressed(cols, transposed)).into();
+        }
+        let (mut entries, (row_step, column_step)) =
+            (vec![0.0; height * width], if transposed { (height, 1) } else { (1, height) });
+        for part in &self.parts {
+            part.for_each_entry(|row, column, value| entries[row * row_step + column * column_step] += value);
+        }
+        Dense::from_vec(height, width, entries).into()
     }
 }

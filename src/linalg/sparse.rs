@@ -34,21 +34,59 @@ impl Compressed {
 
     /// The entries of `lanes`, each of this `length`, compressed the other way.
     pub(super) fn across<'a>(lanes: impl Iterator<Item = Lane<'a>> + Clone, length: usize) -> Self {
-        let mut starts = vec![0; length + 1];
-        lanes.clone().for_each(|lane| lane.for_each(|index, _| starts[index + 1] += 1));
-        for index in 0..length {
-            starts[index + 1] += starts[index];
-        }
-        let mut next = starts.clone();
-        let (mut indices, mut values) = (vec![0; starts[length]], vec![0.0; starts[length]]);
+        let mut counts = vec![0; length];
+        lanes.clone().for_each(|lane| lane.for_each(|index, _| counts[index] += 1));
+        let mut filling = Filling::new(counts);
         for (position, lane) in lanes.enumerate() {
-            lane.for_each(|index, value| {
-                let slot = &mut next[index];
-                (indices[*slot], values[*slot]) = (position as u32, value);
-                *slot += 1;
-            });
+            lane.for_each(|index, value| filling.push(index, position, value));
         }
-        Self { starts, indices, values }
+        filling.lanes
+    }
+}
+
+/// Lanes of known sizes that take their entries in any order.
+pub(super) struct Filling {
+    lanes: Compressed,
+    next: Vec<usize>,
+}
+
+impl Filling {
+    pub fn new(mut counts: Vec<usize>) -> Self {
+        let mut total = 0;
+        counts.iter_mut().for_each(|count| total += std::mem::replace(count, total));
+        let starts = counts.iter().copied().chain([total]).collect();
+        Self { lanes: Compressed { starts, indices: vec![0; total], values: vec![0.0; total] }, next: counts }
+    }
+
+    #[inline]
+    pub fn push(&mut self, lane: usize, index: usize, value: f64) {
+        let slot = &mut self.next[lane];
+        (self.lanes.indices[*slot], self.lanes.values[*slot]) = (index as u32, value);
+        *slot += 1;
+    }
+
+    /// Sorts each lane, and adds entries that share a place.
+    pub fn sorted(self) -> Compressed {
+        let Compressed { mut starts, mut indices, mut values } = self.lanes;
+        let (mut kept, mut entries) = (0, Vec::new());
+        for (start, &end) in starts.iter_mut().zip(&self.next) {
+            let range = std::mem::replace(start, kept)..end;
+            if range.start == kept && indices[range.clone()].is_sorted_by(|a, b| a < b) {
+                kept = end;
+                continue;
+            }
+            entries.clear();
+            entries.extend(range.map(|slot| (indices[slot], values[slot])));
+            entries.sort_by_key(|entry| entry.0);
+            for same in entries.chunk_by(|a, b| a.0 == b.0) {
+                (indices[kept], values[kept]) = (same[0].0, same.iter().map(|entry| entry.1).sum());
+                kept += 1;
+            }
+        }
+        starts[self.next.len()] = kept;
+        indices.truncate(kept);
+        values.truncate(kept);
+        Compressed { starts, indices, values }
     }
 }
 
@@ -73,24 +111,12 @@ impl Sparse {
     }
 
     /// From `(row, column, value)` in any order. Repeated places are added.
-    pub fn from_triplets(rows: usize, cols: usize, mut entries: Vec<(u32, u32, f64)>) -> Self {
-        entries.sort_unstable_by_key(|&(row, col, _)| (col, row));
-        entries.dedup_by(|next, kept| {
-            let same = (next.0, next.1) == (kept.0, kept.1);
-            if same {
-                kept.2 += next.2;
-            }
-            same
-        });
-        let mut starts = vec![0; cols + 1];
-        for &(_, col, _) in &entries {
-            starts[col as usize + 1] += 1;
-        }
-        for col in 0..cols {
-            starts[col + 1] += starts[col];
-        }
-        let (indices, values) = entries.into_iter().map(|(row, _, value)| (row, value)).unzip();
-        Self::from_columns(rows, Compressed { starts, indices, values })
+    pub fn from_triplets(rows: usize, cols: usize, entries: Vec<(u32, u32, f64)>) -> Self {
+        let mut counts = vec![0; cols];
+        entries.iter().for_each(|&(_, col, _)| counts[col as usize] += 1);
+        let mut filling = Filling::new(counts);
+        entries.into_iter().for_each(|(row, col, value)| filling.push(col as usize, row as usize, value));
+        Self::from_columns(rows, filling.sorted())
     }
 
     pub fn diagonal(entries: &[f64]) -> Self {

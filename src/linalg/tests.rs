@@ -117,3 +117,28 @@ fn kernels_match_their_formulas_whatever_was_multiplied_before() {
         }
     }
 }
+
+#[test]
+fn overlapping_parts_add_up() {
+    for density in [0.1, 1.0] {
+        let dense = random(5, 6, density);
+        for matrix in stored_every_way(&dense) {
+            let part = |row, column, operator| Part { row, column, operator, scale: Weights::Same(2.0) };
+            let twice = Operator::Matrix { matrix: matrix.clone(), transposed: true, repeats: 2 };
+            let parts = vec![part(3, 1, Operator::Identity(7)), part(0, 0, twice), part(1, 2, Operator::of(matrix))];
+            let mut expected = Dense::zeros(12, 10);
+            for (corner, piece) in [
+                ((3, 1), Dense::identity(7, 7)),
+                ((0, 0), dense.transpose()),
+                ((6, 5), dense.transpose()),
+                ((1, 2), dense.clone()),
+            ] {
+                let mut place = expected.view_mut(corner, piece.shape());
+                place += piece * 2.0;
+            }
+            let map = Map { rows: 12, parts };
+            assert_close(map.to_sparse(10).to_dense().as_slice(), expected.as_slice());
+            assert_close(map.to_matrix(10, true).to_dense().as_slice(), expected.transpose().as_slice());
+        }
+    }
+}

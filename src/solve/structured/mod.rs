@@ -1,8 +1,77 @@
 //! The engines that exploit a program's structure.
+//!
+//! Each asks only what the terms are like (separable, smooth, strongly convex) and what shape the data has.
+//! They are tried in turn, and one that stalls makes way for the next.
 
-use super::{Judge, Limits, Point, Program, Run};
+mod anderson;
+mod dual;
+mod gradient;
+mod interior;
+mod model;
+mod primal;
+mod quadratic;
+mod referee;
+#[cfg(test)]
+mod tests;
+
+use super::{Ending, Judge, Limits, Point, Program, Run};
+use model::Model;
+use referee::Referee;
+
+/// With fewer entries of data than this, a solve costs next to nothing by any method.
+const SMALL: usize = 5000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Engine {
+    Primal,
+    Dual,
+    Kernel,
+    Interior,
+    Gradient,
+}
 
 /// Solves `program`, from `start` if there is one. `None` if no engine here suits its structure.
-pub fn run(_program: &Program, _start: Option<&Point>, _limits: &Limits, _judge: &mut dyn Judge) -> Option<Run> {
-    None
+pub fn run(program: &Program, start: Option<&Point>, limits: &Limits, judge: &mut dyn Judge) -> Option<Run> {
+    (!program.cost.is_empty()).then_some(())?;
+    let small = program.blocks.iter().map(|block| block.map.entries()).sum::<usize>() < SMALL;
+    let model = Model::read(program, true).and_then(|model| match model.design.tasks == 1 || primal::suits(&model) {
+        true => Some(model),
+        false => Model::read(program, false),
+    });
+    let (mut referee, mut last) = (Referee::new(limits, judge, small), None);
+    for engine in engines(model.as_ref(), small) {
+        referee.restart();
+        let (method, ending) = match (engine, &model) {
+            (Engine::Primal, Some(model)) if model.loss.is_quadratic() => {
+                ("coordinate descent", primal::run(model, start, &mut referee))
+            }
+            (Engine::Primal, Some(model)) => ("proximal Newton", primal::run(model, start, &mut referee)),
+            (Engine::Dual, Some(model)) => ("dual coordinate ascent", Some(dual::run(model, start, &mut referee))),
+            (Engine::Kernel, Some(model)) => ("dual coordinate ascent", dual::kernel::run(model, start, &mut referee)),
+            (Engine::Interior, Some(model)) => ("structured interior point", interior::run(model, &mut referee)),
+            _ => ("accelerated proximal gradient", gradient::run(program, start, &mut referee)),
+        };
+        let Some(ending) = ending else { continue };
+        let stalled = matches!(ending, Ending::Stalled);
+        last = Some(Run { ending, method, iterations: referee.iterations });
+        if !stalled {
+            break;
+        }
+    }
+    last
+}
+
+/// The engines to try, in order.
+fn engines(model: Option<&Model<'_>>, small: bool) -> Vec<Engine> {
+    let Some(model) = model else { return if small { vec![] } else { vec![Engine::Gradient] } };
+    if model.design.has_kernel() {
+        return vec![Engine::Kernel];
+    }
+    let (design, primal) = (&model.design, primal::suits(model));
+    // A penalty with kinks keeps the primal's working set small. Without any, the shorter side is the cheaper.
+    let is_wide = design.width > design.height / 2 && design.width > 200;
+    let by_rows =
+        (!primal || is_wide && model.penalty.curves.iter().all(|curve| curve.0.len() == 1)) && dual::suits(model);
+    let first = [(by_rows, Engine::Dual), (primal, Engine::Primal), (!small, Engine::Interior)];
+    first.into_iter().filter_map(|(suits, engine)| suits.then_some(engine)).collect()
 }

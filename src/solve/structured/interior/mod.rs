@@ -1,0 +1,115 @@
+//! For piecewise quadratic terms and narrow norms: an interior-point method that eliminates every term's own
+//! variables by hand, so that one positive definite system is left, as small as the design's shorter side.
+
+mod ball;
+mod barrier;
+mod ramp;
+mod system;
+
+use super::model::{Model, Spans};
+use super::referee::Referee;
+use crate::linalg::{Lanes, Matrix, vector};
+use crate::solve::Ending;
+use ball::Ball;
+use barrier::Barrier;
+use system::{Shape, System};
+
+/// The most equations in a dense system.
+const LARGEST_SYSTEM: usize = 5000;
+
+/// The shape of the smaller dense system over these rows, and about how long a whole solve takes with it.
+pub fn dense_plan(rows: &Lanes<'_>) -> Option<(Shape, usize)> {
+    let (size, other) = (rows.len().min(rows.length()), rows.len().max(rows.length()));
+    let gram = Lanes::gram_work_for(other, size, rows.entries());
+    let work = 15 * (gram + size * size * (4 + size / 30) + 5 * rows.entries() + 200 * other);
+    (size <= LARGEST_SYSTEM).then_some((if rows.len() < rows.length() { Shape::Rows } else { Shape::Columns }, work))
+}
+
+/// `None` if the model does not suit, or the general engine would do as well.
+pub fn run(model: &Model<'_>, referee: &mut Referee<'_>) -> Option<Ending> {
+    (model.penalty.groups.is_empty() && model.design.tasks == 1).then_some(())?;
+    let (table, balls) = (model.loss.table()?, balls(model)?);
+    let transposed = model.design.transposed();
+    let rows = Lanes::of(&transposed);
+    let curves: Vec<Spans<'_>> = table.iter().chain(model.penalty.curves.iter()).collect();
+    let products: usize = rows.iter().map(|row| row.values().len().pow(2)).sum();
+    let size = rows.len().min(rows.length());
+    let shape = if model.bowl.is_some() {
+        (balls.is_empty() && rows.length() <= LARGEST_SYSTEM).then_some(Shape::Columns)?
+    } else if balls.is_empty() && size * size <= 20 * rows.entries() {
+        dense_plan(&rows)?.0
+    } else {
+        // Equalities cost the normal equations their accuracy, and long rows their sparsity.
+        let has_equality = curves.iter().any(|curve| curve.domain().0 == curve.domain().1);
+        (!has_equality && products <= 12 * rows.entries()).then_some(Shape::Sparse)?
+    };
+    let couplings = balls.iter().flat_map(|ball| {
+        ball.rows().enumerate().flat_map(|(index, row)| ball.rows().take(index).map(move |other| (row, other)))
+    });
+    let columns = model.design.whole().cloned().unwrap_or_else(|| transposed.transpose());
+    let system = System::new(shape, &columns, &transposed, &Vec::from_iter(couplings))?;
+    let bowl = model.bowl.as_ref().map(|bowl| (bowl.first, &*bowl.matrix.to_dense() * (2.0 * bowl.weight)));
+    let mut barrier = Barrier::new(system, &model.program.cost, curves, balls, bowl);
+    let mut patience = 8;
+    loop {
+        let mut estimate = barrier.estimate();
+        estimate.primal += model.program.constant;
+        let mut point = || {
+            let (mut x, slopes) = (barrier.x().to_vec(), barrier.row_slopes());
+            model.penalty.project(&mut x);
+            let pull = model.design.pull(&model.program.cost, &slopes);
+            let shrink = if model.may_shrink() { model.penalty.survey(&x, &pull, true).shrink } else { 1.0 };
+            model.point(&x, &slopes, &pull, shrink)
+        };
+        if let Some(ending) = referee.review(estimate, patience, &mut point) {
+            return Some(ending);
+        }
+        if !barrier.step() {
+            patience = 0;
+        }
+    }
+}
+
+fn balls(model: &Model<'_>) -> Option<Vec<Ball>> {
+    let mut balls = Vec::new();
+    for stretch in model.loss.stretches.iter().filter(|stretch| stretch.curve().is_none()) {
+        let (function, first) = (stretch.function, stretch.rows.start);
+        (function.width <= ball::WIDEST).then_some(())?;
+        for group in (0..function.groups).filter(|&group| function.weights.at(group) > 0.0) {
+            let scale = model.loss.scale.at(first + group);
+            function.places(group).all(|place| model.loss.scale.at(first + place) == scale).then_some(())?;
+            let (weight, at_zero) =
+                (function.weights.at(group) * scale.abs(), |row: usize| stretch.offset[row - first] / scale);
+            balls.push(Ball::new(first + group, function.groups, function.width, weight, at_zero));
+        }
+    }
+    Some(balls)
+}
+
+/// Minimizes `cost'*x + sum of curves([A*x; x])`, for the `A` with these rows, to within `gap` if it can.
+/// Returns `x` and the rows' duals.
+pub fn solve_rows(
+    rows: &Lanes<'_>,
+    cost: &[f64],
+    curves: Vec<Spans<'_>>,
+    gap: f64,
+    referee: &Referee<'_>,
+) -> Option<(Vec<f64>, Vec<f64>)> {
+    let columns: Matrix = rows.transposed();
+    let transposed = columns.transpose();
+    let mut barrier =
+        Barrier::new(System::new(dense_plan(rows)?.0, &columns, &transposed, &[])?, cost, curves, Vec::new(), None);
+    let (mut best, mut since) = (None::<(f64, Vec<f64>, Vec<f64>)>, 0);
+    for _ in 0..60 {
+        let estimate = barrier.estimate();
+        let error = estimate.gap.max(estimate.residual * estimate.primal.abs());
+        since += 1;
+        if best.as_ref().is_none_or(|best| error < best.0) {
+            (best, since) = (Some((error, barrier.x().to_vec(), barrier.row_slopes())), 0);
+        }
+        if error <= gap || since > 5 || referee.interrupted() || !barrier.step() {
+            break;
+        }
+    }
+    best.filter(|best| vector::norm2(&best.1).is_finite()).map(|(_, x, slopes)| (x, slopes))
+}
