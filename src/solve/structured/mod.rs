@@ -14,7 +14,8 @@ mod referee;
 #[cfg(test)]
 mod tests;
 
-use super::{Ending, Judge, Limits, Point, Program, Run};
+use super::{Block, Ending, Judge, Limits, Point, Program, Run};
+use crate::prox::Base;
 use model::Model;
 use referee::Referee;
 
@@ -33,7 +34,11 @@ enum Engine {
 /// Solves `program`, from `start` if there is one. `None` if no engine here suits its structure.
 pub fn run(program: &Program, start: Option<&Point>, limits: &Limits, judge: &mut dyn Judge) -> Option<Run> {
     (!program.cost.is_empty()).then_some(())?;
-    let small = program.blocks.iter().map(|block| block.map.entries()).sum::<usize>() < SMALL;
+    let entries = |block: &Block| match &block.function.base {
+        Base::Quadratic(matrix) => block.map.entries() + matrix.entries(),
+        _ => block.map.entries(),
+    };
+    let small = program.blocks.iter().map(entries).sum::<usize>() < SMALL;
     let model = Model::read(program, true).and_then(|model| match model.design.tasks == 1 || primal::suits(&model) {
         true => Some(model),
         false => Model::read(program, false),
