@@ -8,6 +8,10 @@ use std::ops::Range;
 use std::path::Path;
 
 const BLOCK: usize = 1 << 16;
+/// In bytes.
+const LONGEST_LINE: usize = 64_000_000;
+/// In lines.
+const LONGEST_SAMPLE: usize = 10_000;
 
 pub struct Text {
     source: DecodeReaderBytes<io::Take<File>, Vec<u8>>,
@@ -55,6 +59,10 @@ impl Text {
                 return Ok(Some(&self.buffer[taken]));
             }
             searched = self.buffer.len() - self.start;
+            if searched > LONGEST_LINE {
+                let error = DataError::new(format!("a line is too large: the limit is {LONGEST_LINE} bytes"));
+                return Err(error.help("save a long vector with one value a line, or as .npy"));
+            }
             if !self.refill()? {
                 return Ok(None);
             }
@@ -63,16 +71,15 @@ impl Text {
 
     /// The start of the file: enough whole lines to tell its format and layout.
     pub fn sample(path: &Path) -> Result<Vec<u8>> {
-        let (mut text, mut sample, mut lines) = (Self::open(path)?, Vec::new(), 0);
-        while let Some((_, line)) = text.line()? {
+        let (mut text, mut sample, mut with_digits) = (Self::open(path)?, Vec::new(), 0);
+        while let Some((number, line)) = text.line()? {
             memory::reserve(&mut sample, line.len() + 1)?;
             sample.extend_from_slice(line);
             sample.push(b'\n');
-            lines += usize::from(line.iter().any(u8::is_ascii_digit) && !line.starts_with(b"#"));
-            if lines >= 40 && sample.len() > 2048
-                || lines >= 4 && sample.len() > BLOCK / 2
-                || sample.len() > 256 * BLOCK
-            {
+            with_digits += usize::from(line.iter().any(u8::is_ascii_digit) && !line.starts_with(b"#"));
+            // Long lines say more, so fewer of them will do.
+            let is_enough = with_digits >= 40 && sample.len() > 2048 || with_digits >= 4 && sample.len() > BLOCK / 2;
+            if is_enough || number == LONGEST_SAMPLE || sample.len() > LONGEST_LINE {
                 break;
             }
         }

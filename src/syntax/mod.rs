@@ -2,6 +2,8 @@
 
 pub mod ast;
 mod diagnostic;
+#[cfg(test)]
+mod grammar_tests;
 mod lexer;
 mod parser;
 mod spelling;

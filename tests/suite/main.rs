@@ -1,4 +1,5 @@
 //! The integration tests, in one binary.
 
 mod data;
+mod mutations;
 mod syntax;

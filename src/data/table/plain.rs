@@ -137,13 +137,13 @@ impl Plan<'_> {
                 text = self.skip_cell(text, end, role)?;
                 continue;
             }
-            let (value, length) = match short_decimal::leading(text) {
-                Some((value, length)) if text[length] == end => (value, length),
-                _ if text[0] == end && self.drops_missing && self.separator != Separator::Spaces => {
+            let (value, length) = match short_decimal::leading(text, end) {
+                Some(number) => number,
+                None if text[0] == end && self.drops_missing && self.separator != Separator::Spaces => {
                     missing += 1;
                     (0.0, 0)
                 }
-                _ => any_number(text, end)?,
+                None => any_number(text, end)?,
             };
             row[if role == Role::Target { row.len() - 1 } else { filled }] = value;
             filled += usize::from(role == Role::Feature);

@@ -51,19 +51,17 @@ impl Parser<'_> {
             Kind::Bar | Kind::DoubleBar => return self.bar_opens(),
             Kind::Open(Bracket::Angle) => return true,
             Kind::Open(Bracket::Round) => true,
+            Kind::Name if self.written(self.peek().span) == "and" => false,
             Kind::Name => matches!(self.keyword(self.peek()), None | Some(Keyword::Min | Keyword::Max | Keyword::Norm)),
             _ => false,
         };
         while let ExprKind::Negate(inner) = &left.kind {
             left = inner;
         }
-        next_is_operand
-            && match (&left.kind, self.previous().kind) {
-                (ExprKind::Number(_) | ExprKind::Transpose(_), _) => true,
-                (ExprKind::Power { .. } | ExprKind::Call { .. }, _) => false,
-                (_, Kind::Fraction) => true,
-                (_, last) => last == Kind::Close(Bracket::Round) && self.written(left.span).starts_with('('),
-            }
+        let is_coefficient = matches!(left.kind, ExprKind::Number(_) | ExprKind::Transpose(_))
+            || self.previous().kind == Kind::Fraction
+            || self.group_end == self.position;
+        next_is_operand && is_coefficient
     }
 
     fn signed(&mut self) -> Parsed<Expr> {
@@ -77,22 +75,32 @@ impl Parser<'_> {
 
     fn power(&mut self) -> Parsed<Expr> {
         let base = self.suffixed()?;
+        self.raise(base, |parser| match parser.peek().kind {
+            Kind::Open(Bracket::Curly) => parser.group(Bracket::Curly),
+            _ => parser.nested(parser.layout, Self::signed),
+        })
+    }
+
+    /// `base` to the power that follows it, if any. `exponent` reads what comes after a `^`.
+    fn raise(&mut self, base: Expr, exponent: fn(&mut Self) -> Parsed<Expr>) -> Parsed<Expr> {
         let entrywise = self.following() == Kind::DotCaret;
         let exponent = match self.following() {
             Kind::Superscript => self.small_script(),
             Kind::Caret | Kind::DotCaret => {
                 self.advance();
-                match (self.peek().kind, self.ahead(1).kind) {
-                    (Kind::Open(Bracket::Curly), _) => self.group(Bracket::Curly)?,
-                    // The transpose in `x.^2'` is of the whole power, as in MATLAB.
-                    (Kind::Number, Kind::Transpose) => self.operand()?,
-                    _ => self.nested(self.layout, Self::signed)?,
-                }
+                exponent(self)?
             }
             _ => return Ok(base),
         };
-        let power = self.raised(base, exponent, entrywise);
-        Ok(if self.eat(Kind::Transpose) { self.node(power.span, ExprKind::Transpose(Box::new(power))) } else { power })
+        Ok(self.raised(base, exponent, entrywise))
+    }
+
+    /// The transpose in `x.^2'` is of the whole power, as in MATLAB.
+    fn at_transposed_power(&self) -> bool {
+        match (self.following(), self.ahead(1).kind) {
+            (Kind::Caret | Kind::DotCaret, Kind::Number) => self.ahead(2).kind == Kind::Transpose,
+            next => next == (Kind::Superscript, Kind::Transpose),
+        }
     }
 
     pub(super) fn raised(&self, base: Expr, exponent: Expr, entrywise: bool) -> Expr {
@@ -115,6 +123,9 @@ impl Parser<'_> {
         let mut operand = self.operand()?;
         for _ in 0..=MAX_SUFFIXES {
             let start = operand.span;
+            if self.at_transposed_power() {
+                operand = self.raise(operand, Self::operand)?;
+            }
             let kind = if self.eat(Kind::Transpose) || self.eat_raised_t()? {
                 ExprKind::Transpose(Box::new(operand))
             } else if self.following() == Kind::Open(Bracket::Square) {
@@ -194,6 +205,7 @@ impl Parser<'_> {
     pub(super) fn group(&mut self, bracket: Bracket) -> Parsed<Expr> {
         let start = self.peek().span;
         let inside = self.bracketed(bracket, Self::expression)?;
+        self.group_end = self.position;
         Ok(self.node(start, inside.kind))
     }
 

@@ -35,8 +35,10 @@ impl Parser<'_> {
     /// The next token is not what the rule needs.
     pub(super) fn expected(&self, wanted: &str) -> Diagnostic {
         let (previous, found) = (self.previous(), self.peek());
-        if self.position > 0 && (found.kind == Kind::End || found.gap == Gap::Line && found.kind != Kind::Unknown) {
-            let message = format!("expected {wanted} after `{}`", self.excerpt(previous.span));
+        if self.position > self.statement_start
+            && (found.kind == Kind::End || found.gap == Gap::Line && found.kind != Kind::Unknown)
+        {
+            let message = format!("the line ends after `{}`: expected {wanted}", self.excerpt(previous.span));
             return Diagnostic::new(message).at(previous.span);
         }
         self.known_slip().unwrap_or_else(|| {
@@ -63,6 +65,12 @@ impl Parser<'_> {
             ("=", "<") if touches => self.mend("`=<` is not a comparison", both, "<="),
             ("=", ">") if touches => self.mend("`=>` is not a comparison", both, ">="),
             ("/", "/") if touches => self.mend("a comment starts with `#`", both, "#"),
+            (_, "/") if self.text[found.span.start..].starts_with("//") => {
+                self.mend("a comment starts with `#`", found.span.to(self.ahead(1).span), "#")
+            }
+            ("np" | "numpy", ".") if self.written(self.ahead(1).span) == "array" => {
+                self.mend("a list in brackets is an array already", both.to(self.ahead(1).span), "")
+            }
             (_, "%") => self.mend("a comment starts with `#`", found.span, "#"),
             ("np" | "numpy" | "cp" | "cvxpy" | "math", ".") => self.mend("functions need no prefix", both, ""),
             (_, "." | "…") if self.text[found.span.start..].starts_with("...") || self.written(found.span) == "…" => {
@@ -70,6 +78,9 @@ impl Parser<'_> {
                     "dots cannot stand for terms",
                     "use an index, as in `sum(x[i] for i in 1:n)` or `x[i] >= 0 for i in 1:n`",
                 )
+            }
+            (_, ".") if self.written(previous.span).ends_with('.') => {
+                plain("a range is not written with dots", "use a colon, as in `1:n`")
             }
             (_, "&" | "and") => plain("conditions are not joined with `and`", "put a comma between them"),
             (_, "\\") => {
@@ -163,7 +174,13 @@ impl Parser<'_> {
             return mistake.at(span).help("solve once with `<=` and once with `>=`");
         }
         let message = "a strict inequality cannot be a constraint: the optimum may lie on the boundary it leaves out";
-        self.mend(message, span, if relation == Relation::Less { "<=" } else { ">=" })
+        // The other half of `0 < x < 1` is mended too.
+        let line = self.tokens[self.position + 1..].iter().take(CONTEXT).take_while(|token| token.gap != Gap::Line);
+        let next =
+            line.take_while(|token| token.kind != Kind::Comma).find(|token| matches!(token.kind, Kind::Relation(_)));
+        let last = next.filter(|token| token.kind == self.peek().kind).map_or(span, |token| token.span);
+        let symbol = self.written(span);
+        self.mend(message, span.to(last), &self.written(span.to(last)).replace(symbol, &format!("{symbol}=")))
     }
 
     pub(super) fn no_relation(&self, expression: Span) -> Diagnostic {
@@ -200,8 +217,8 @@ impl Parser<'_> {
         }
     }
 
-    /// An expression, read from the token at `start`, stands where a statement should.
-    pub(super) fn stray(&self, start: usize, value: &Expr, is_file: bool) -> Diagnostic {
+    /// An expression stands where a statement should.
+    pub(super) fn stray(&self, value: &Expr, is_file: bool) -> Diagnostic {
         let is_name = matches!(value.kind, ExprKind::Name(_));
         let written = self.excerpt(value.span);
         if is_name && self.following() == Kind::Assign {
@@ -218,6 +235,7 @@ impl Parser<'_> {
                 Diagnostic::new("this comparison has no `subject to` before it").at(value.span.to(self.peek().span));
             return mistake.help("put `subject to` above the constraints, or write `indicator(...)` in an expression");
         }
+        let start = self.statement_start;
         let first = self.tokens[start];
         if let Some(keyword) = nearest_keyword(self.written(first.span)).filter(|_| first.kind == Kind::Name) {
             let is_two_words = keyword == "subject to" && self.written(self.tokens[start + 1].span) == "to";

@@ -48,6 +48,9 @@ pub struct Parser<'a> {
     /// For each opening bracket that is closed, the position of its partner.
     partners: Vec<Option<usize>>,
     position: usize,
+    statement_start: usize,
+    /// The position after the last `(...)` that was not a call's.
+    group_end: usize,
     layout: Layout,
     depth: usize,
     /// Whether `T` may be a number, which gives `^T` a second reading.
@@ -57,8 +60,18 @@ pub struct Parser<'a> {
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str) -> Self {
         let tokens = lexer::tokens(text);
-        let partners = pair_brackets(&tokens);
-        Self { text, tokens, partners, position: 0, layout: Layout::new(Lines::End), depth: 0, t_is_declared: false }
+        let partners = pair_brackets(text, &tokens);
+        Self {
+            text,
+            tokens,
+            partners,
+            position: 0,
+            statement_start: 0,
+            group_end: 0,
+            layout: Layout::new(Lines::End),
+            depth: 0,
+            t_is_declared: false,
+        }
     }
 
     fn ahead(&self, count: usize) -> Token {
@@ -179,7 +192,8 @@ fn starts_operand(kind: Kind) -> bool {
     )
 }
 
-fn pair_brackets(tokens: &[Token]) -> Vec<Option<usize>> {
+/// A bracket left open when a statement starts is not paired with a stray one further down.
+fn pair_brackets(text: &str, tokens: &[Token]) -> Vec<Option<usize>> {
     let mut partners = vec![None; tokens.len()];
     let mut open: [Vec<usize>; 4] = Default::default();
     for (position, token) in tokens.iter().enumerate() {
@@ -188,6 +202,13 @@ fn pair_brackets(tokens: &[Token]) -> Vec<Option<usize>> {
             Kind::Close(bracket) => {
                 if let Some(start) = open[bracket as usize].pop() {
                     partners[start] = Some(position);
+                }
+            }
+            Kind::SubjectTo => open = Default::default(),
+            Kind::Name if token.gap == Gap::Line => {
+                if matches!(&text[token.span.start..token.span.end], "var" | "param" | "let" | "minimize" | "maximize")
+                {
+                    open = Default::default();
                 }
             }
             _ => {}

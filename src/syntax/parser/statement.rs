@@ -26,11 +26,11 @@ impl Parser<'_> {
         let mut progress = Progress { is_file, awaits_objective, ..Progress::default() };
         let mut errors = Vec::new();
         while self.peek().kind != Kind::End && errors.len() < MAX_ERRORS {
-            let start = self.position;
+            self.statement_start = self.position;
             self.layout = Layout::new(Lines::End);
             if let Err(error) = self.statement(&mut progress) {
                 errors.push(*error);
-                self.recover(start);
+                self.recover();
             }
         }
         if errors.is_empty() { Ok(progress.statements) } else { Err(errors) }
@@ -131,10 +131,9 @@ impl Parser<'_> {
             }
             None if progress.in_constraints => self.constraint(),
             None => {
-                let start = self.position;
                 let value = self.expression()?;
                 if progress.is_file || self.at_relation() || !self.at_statement_end() {
-                    return Err(self.stray(start, &value, progress.is_file).into());
+                    return Err(self.stray(&value, progress.is_file).into());
                 }
                 Ok(StatementKind::Expression(value))
             }
@@ -175,10 +174,10 @@ impl Parser<'_> {
         Ok(StatementKind::Constraint { label, comparison: self.comparison(Role::Constraint)? })
     }
 
-    /// Moves from the statement that starts at `start`, and holds a mistake, to the one after it.
-    fn recover(&mut self, start: usize) {
-        let mistake = std::mem::replace(&mut self.position, start);
-        let mut inside_until = start;
+    /// Moves from a statement that holds a mistake to the one after it.
+    fn recover(&mut self) {
+        let mistake = std::mem::replace(&mut self.position, self.statement_start);
+        let mut inside_until = 0;
         loop {
             if matches!(self.peek().kind, Kind::Open(_)) {
                 // The rows of a matrix that is never closed are no statements.

@@ -1,6 +1,6 @@
 //! The readers of data files.
 
-mod npy;
+pub mod npy;
 mod sparse;
 mod tables;
 

@@ -41,6 +41,7 @@ fn products_need_no_star_where_there_is_one_reading() {
         ("0.5||x||^2", "(0.5 * (Norm(x)^2))"),
         ("(1/2)x'Q*x", "((1 / 2) * x' * Q * x)"),
         ("c^T x", "(c' * x)"),
+        ("(-a^2)x + x^(2)y", "(((-(a^2)) * x) + ((x^2) * y))"),
         ("2x/3", "(2 * x / 3)"),
         ("<c, x> + <A*x, x + 1>", "(dot(c, x) + dot((A * x), (x + 1)))"),
         (
