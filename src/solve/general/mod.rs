@@ -1,6 +1,7 @@
 //! The engines that take any program: interior point and proximal.
 
 mod envelope;
+mod factor;
 mod infeasible;
 mod interior;
 mod laws;

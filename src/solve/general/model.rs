@@ -129,6 +129,17 @@ impl Model {
         dot(&self.cost, x) + 0.5 * dot(z, &times(&self.curvature, z)) + self.terms.iter().map(value).sum::<f64>()
     }
 
+    /// Removes the constraints, such as `x <= inf`, that every point meets.
+    fn drop_infinite_bounds(&mut self) {
+        let is_void = |term: &Term| {
+            let offset = self.offset[term.rows.start];
+            offset.is_infinite() && self.scalar(term).is_some_and(|curve| curve.value(offset) == 0.0)
+        };
+        let (void, terms): (Vec<Term>, Vec<Term>) = self.terms.iter().cloned().partition(is_void);
+        void.iter().for_each(|term| self.offset[term.rows.start] = 0.0);
+        self.terms = terms;
+    }
+
     /// Adds a base, and gives its place.
     pub fn adopt(&mut self, base: Base) -> usize {
         self.bases.push(base);
@@ -231,7 +242,7 @@ pub fn flatten(program: &Program) -> (Model, Layout) {
         offset.extend(&block.offset);
     }
     let mix = assemble(builder.rows, offset.len(), builder.mix);
-    let model = Model {
+    let mut model = Model {
         matrix: mix.times(&Sparse::from_triplets(offset.len(), program.cost.len(), stacked)),
         offset: times(&mix, &offset),
         cost: program.cost.clone(),
@@ -239,5 +250,6 @@ pub fn flatten(program: &Program) -> (Model, Layout) {
         bases: builder.bases,
         terms: builder.terms,
     };
+    model.drop_infinite_bounds();
     (model, Layout { mix, sizes: program.blocks.iter().map(|block| block.offset.len()).collect() })
 }

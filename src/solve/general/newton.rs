@@ -1,19 +1,12 @@
 //! Newton's equations `(A'*H*A + damping*I)*d = r`: conjugate gradients, with a factorisation to lean on.
 
 use super::envelope::{DenseBlock, Hessian};
-use super::interior::compressed;
+use super::factor::{Factor, Parts};
 use super::model::{Model, assemble, entries, times, transposed_times};
-use crate::linalg::factor::Cholesky;
 use crate::linalg::vector::{add_scaled, dot};
-use crate::linalg::{Dense, Lanes, Matrix, Sparse, Weights};
-use clarabel::qdldl::{QDLDLFactorisation, QDLDLSettings};
 
-/// The most variables for which a dense factorisation is considered.
-const MOST_DENSE: usize = 4000;
-/// The most entries of a row whose outer product is added into a sparse matrix. A longer row borders it.
-const SHORT_ROW: usize = 12;
 /// The most arithmetic to spend on writing out the blocks that are known only by their products.
-const MOST_BLOCK_WORK: f64 = 1e8;
+const MOST_BLOCK_WORK: f64 = 1e7;
 
 /// Solves `product(x) = target`, until the residual has shrunk by the first of `stop`, or after the second many steps.
 pub fn conjugate_gradients(
@@ -46,11 +39,6 @@ pub fn conjugate_gradients(
     x
 }
 
-enum Factor {
-    Dense(Cholesky),
-    Bordered(Box<QDLDLFactorisation>),
-}
-
 /// What one model's Newton systems share.
 pub struct Newton<'a> {
     model: &'a Model,
@@ -67,13 +55,6 @@ pub struct System {
     factor: Factor,
     /// Whether the factor is of the system itself, and not only of one like it.
     exact: bool,
-}
-
-/// `upper triangle + rows'*diag(weights)*rows`
-struct Parts {
-    upper: Vec<(usize, usize, f64)>,
-    rows: Sparse,
-    weights: Vec<f64>,
 }
 
 impl<'a> Newton<'a> {
@@ -143,86 +124,12 @@ impl<'a> Newton<'a> {
         (Parts { upper, rows, weights }, exact)
     }
 
-    fn prefers_dense(&self, parts: &Parts) -> bool {
-        let size = self.model.columns();
-        let long: usize = parts.rows.by_row().views().map(|row| row.values().len()).filter(|&n| n > SHORT_ROW).sum();
-        size <= 100 || size <= MOST_DENSE && (self.fills_in || 16 * (long + parts.upper.len()) > size * size)
-    }
-
     /// `None` if the numbers have overflowed.
     pub fn factor(&mut self, hessian: Hessian, damping: f64) -> Option<System> {
         let (parts, exact) = self.parts(&hessian);
-        let mut sizes = vec![0.0; self.model.columns()];
-        parts.upper.iter().filter(|(i, j, _)| i == j).for_each(|&(i, _, entry)| sizes[i] += entry.abs());
-        entries(&parts.rows, 0, 0).for_each(|(i, j, entry)| sizes[j] += parts.weights[i].abs() * entry * entry);
-        // Rounding can make the matrix indefinite, so its diagonal is raised by as little as will do.
-        let mut raises = [1e-15, 1e-13, 1e-10, 1e-6]
-            .into_iter()
-            .map(|share| sizes.iter().map(|size| damping + share * size).collect::<Vec<_>>());
-        let factor = if self.prefers_dense(&parts) {
-            let matrix = parts.dense();
-            Factor::Dense(raises.find_map(|raise| {
-                let mut raised = matrix.clone();
-                raise.iter().enumerate().for_each(|(i, raise)| raised[(i, i)] += raise);
-                Cholesky::in_place(raised)
-            })?)
-        } else {
-            let factor = raises.find_map(|raise| parts.bordered(&raise))?;
-            self.fills_in = 12 * factor.nnzL() > sizes.len() * sizes.len();
-            Factor::Bordered(Box::new(factor))
-        };
+        let factor = parts.factor(damping, self.fills_in)?;
+        self.fills_in |= factor.has_filled_in(self.model.columns());
         Some(System { hessian, damping, factor, exact })
-    }
-}
-
-impl Parts {
-    /// The lower triangle of the whole matrix.
-    fn dense(&self) -> Dense {
-        let size = self.rows.ncols();
-        let by_row = self.rows.by_row();
-        let is_full = |row: usize| size > 40 && self.weights[row] > 0.0 && 4 * by_row.lane(row).0.len() > size;
-        let (full, sparse): (Vec<usize>, Vec<usize>) = (0..self.weights.len()).partition(|&row| is_full(row));
-        let mut stack = Dense::zeros(full.len(), size);
-        for (place, &row) in full.iter().enumerate() {
-            let root = self.weights[row].sqrt();
-            by_row.view(row).for_each(|column, entry| stack[(place, column)] = root * entry);
-        }
-        let mut matrix = match full.len() {
-            0 => Dense::zeros(size, size),
-            _ => Lanes::of(&Matrix::from(stack)).gram(&Weights::ONE, &Dense::zeros(0, 0)),
-        };
-        for row in sparse {
-            let (columns, values) = by_row.lane(row);
-            for (first, (&column, value)) in columns.iter().zip(values).enumerate() {
-                let target = &mut matrix.as_mut_slice()[column as usize * size..][..size];
-                crate::linalg::Lane::Sparse(&columns[first..], &values[first..])
-                    .add_to(target, self.weights[row] * value);
-            }
-        }
-        self.upper.iter().for_each(|&(i, j, entry)| matrix[(j, i)] += entry);
-        matrix
-    }
-
-    /// Factors the sparse part with a border of the long rows, whose Schur complement is the whole matrix.
-    fn bordered(&self, raise: &[f64]) -> Option<QDLDLFactorisation> {
-        let (mut upper, mut signs) = (self.upper.clone(), vec![1; raise.len()]);
-        upper.extend(raise.iter().enumerate().map(|(i, &raise)| (i, i, raise)));
-        for (row, &weight) in self.weights.iter().enumerate() {
-            let (columns, values) = self.rows.by_row().lane(row);
-            let pairs = || columns.iter().map(|&column| column as usize).zip(values.iter().copied());
-            if columns.len() <= SHORT_ROW {
-                for (count, (j, right)) in pairs().enumerate() {
-                    upper.extend(pairs().take(count + 1).map(|(i, left)| (i, j, weight * left * right)));
-                }
-            } else {
-                upper.extend(pairs().map(|(i, value)| (i, signs.len(), weight.abs().sqrt() * value)));
-                upper.push((signs.len(), signs.len(), -weight.signum()));
-                signs.push(if weight > 0.0 { -1 } else { 1 });
-            }
-        }
-        let matrix = compressed(&assemble(signs.len(), signs.len(), upper));
-        let settings = QDLDLSettings { Dsigns: Some(signs), regularize_eps: 1e-300, ..QDLDLSettings::default() };
-        QDLDLFactorisation::new(&matrix, Some(settings)).ok().filter(|factor| factor.regularize_count() == 0)
     }
 }
 
@@ -233,15 +140,7 @@ impl System {
             add_scaled(&mut image, self.damping, x);
             image
         };
-        let mut precondition = |x: &mut [f64]| match &mut self.factor {
-            Factor::Dense(factor) => factor.solve(x),
-            Factor::Bordered(factor) => {
-                let mut padded = x.to_vec();
-                padded.resize(factor.D.len(), 0.0);
-                factor.solve(&mut padded);
-                x.copy_from_slice(&padded[..x.len()]);
-            }
-        };
+        let mut precondition = |x: &mut [f64]| self.factor.solve(x);
         conjugate_gradients(target, &mut product, &mut precondition, if self.exact { (1e-8, 12) } else { (1e-3, 300) })
     }
 }

@@ -61,12 +61,24 @@ impl<'a> Proximal<'a> {
         Envelope::new(self.model, z, &self.iterate.y, self.penalty, with_hessian)
     }
 
+    /// How much rounding there may be in each entry of `cost + A'*slope`.
+    fn rounding(&self, z: &[f64], slope: &[f64]) -> Vec<f64> {
+        let rows = term_sizes(&self.model.curvature, z, slope);
+        term_sizes(&self.model.matrix.transpose(), &rows, &self.model.cost)
+            .iter()
+            .map(|size| f64::EPSILON * size)
+            .collect()
+    }
+
     /// The negative gradient of the round's function. Entries that are only rounding are zero.
-    fn descent(&self, position: &Position, slope: &[f64]) -> Vec<f64> {
-        let sizes = term_sizes(&self.model.matrix.transpose(), slope, &self.model.cost);
+    fn descent(&self, position: &Position, slope: &[f64], rounding: &[f64]) -> Vec<f64> {
         let mut gradient = self.model.imbalance(slope);
         add_scaled(&mut gradient, self.damping, &position.moved);
-        gradient.iter().zip(sizes).map(|(g, size)| if g.abs() > 2.0 * f64::EPSILON * size { -g } else { 0.0 }).collect()
+        gradient
+            .iter()
+            .zip(rounding)
+            .map(|(slope, noise)| if slope.abs() > 2.0 * noise { -slope } else { 0.0 })
+            .collect()
     }
 
     /// How far to go along `direction`, on which the function starts with the slope `-fall`.
@@ -127,13 +139,18 @@ impl<'a> Proximal<'a> {
         let (model, mut last): (_, Option<System>) = (self.model, None);
         for steps in 0..MOST_STEPS {
             let mut envelope = self.envelope(&position.z, true);
-            let descent = self.descent(position, &envelope.slope);
+            let rounding = self.rounding(&position.z, &envelope.slope);
+            let descent = self.descent(position, &envelope.slope, &rounding);
+            let sure_fall = |direction: &[f64]| {
+                dot(&descent, direction)
+                    - direction.iter().zip(&rounding).map(|(d, noise)| 8.0 * d.abs() * noise).sum::<f64>()
+            };
             if descent.iter().all(|entry| *entry == 0.0) || budget.is_spent() {
                 return Some((envelope, steps));
             }
             if let Some(system) = &mut last {
                 let direction = system.solve(model, &descent);
-                if self.is_settled(position, &envelope, dot(&descent, &direction)) {
+                if self.is_settled(position, &envelope, sure_fall(&direction)) {
                     // The last step is taken in the slopes too, which the penalty would otherwise round.
                     let change = times(&model.matrix, &direction);
                     add_scaled(&mut envelope.slope, 1.0, &system.hessian.times(model, &change));
@@ -148,7 +165,7 @@ impl<'a> Proximal<'a> {
             envelope.hessian.diagonal = diagonal;
             let direction = system.solve(model, &descent);
             let (change, fall) = (times(&model.matrix, &direction), dot(&descent, &direction));
-            let settled = self.is_settled(position, &envelope, fall);
+            let settled = self.is_settled(position, &envelope, sure_fall(&direction));
             let length =
                 if settled { 1.0 } else { self.step_length(position, &envelope.slope, &direction, &change, fall) };
             if length == 0.0 {
@@ -172,7 +189,7 @@ impl<'a> Proximal<'a> {
         if !next.is_finite() || next.size() > 1e60 {
             return false;
         }
-        if steps == MOST_STEPS && self.residual().is_finite() || steps == MOST_STEPS && self.penalty > 1.0 {
+        if steps == MOST_STEPS && self.penalty > 1e-3 * self.damping {
             // The slopes of an unfinished round are a poor dual point, so the round is done again, more gently.
             self.iterate.x = next.x;
             (self.penalty, self.damping) = (self.penalty / 5.0, self.damping * 5.0);
@@ -188,12 +205,14 @@ impl<'a> Proximal<'a> {
         let primal = model.objective(&next.x, &envelope.touch);
         budget.report(primal, primal + dot(&next.y, &gaps) - dot(&next.x, &imbalance));
         (self.iterate, self.touch) = (next, envelope.touch);
-        self.adapt(residuals, steps);
+        self.adapt(residuals, self.damping * norm_inf(&position.moved), steps);
         true
     }
 
     /// Lengthens the steps on each side whose residual fell slowly, as far as Newton's method finds that easy.
-    fn adapt(&mut self, residuals: (f64, f64), steps: usize) {
+    ///
+    /// `drag` is the part of the dual residual that the damping explains.
+    fn adapt(&mut self, residuals: (f64, f64), drag: f64, steps: usize) {
         let before = std::mem::replace(&mut self.residuals, residuals);
         let factor = match steps {
             0..=6 => 10.0,
@@ -208,7 +227,10 @@ impl<'a> Proximal<'a> {
             // The penalty multiplies rounding into the dual point, and has no more to do.
             self.penalty = self.penalty.min((self.penalty / 300.0).max(1e2));
         }
-        if is_slow(residuals.1, before.1) && residuals.1 > 1e-3 * residuals.0 {
+        if residuals.1 > 10.0 * drag.max(residuals.0).max(1e-13) {
+            // The rest is error in the steps, which are too ill-conditioned.
+            (self.penalty, self.damping) = (self.penalty / 10.0, self.damping * 3.0);
+        } else if is_slow(residuals.1, before.1) && residuals.1 > 1e-3 * residuals.0 {
             self.damping = (self.damping / factor).max(1e-30);
         }
         if self.penalty > MOST_CONDITION * self.damping && residuals.0 > residuals.1 {
