@@ -146,6 +146,9 @@ impl Group<'_> {
             contact.stiffness.extend(0.0);
         }
         let rise = if rise > floor { rise } else { 0.0 };
+        if rise == 0.0 {
+            contact.shift.iter_mut().filter(|entry| entry.abs() < 1e-20 * size).for_each(|entry| *entry = 0.0);
+        }
         // The value is the same number as the sum, and keeps its digits where the sum cancels.
         let cancels = rise > 0.0 && (t + rise - contact.value).abs() <= 16.0 * f64::EPSILON * t.abs();
         contact.point.push(if cancels { contact.value } else { t + rise });

@@ -1,5 +1,6 @@
 //! What functions of eigenvalues and of singular values share: the work is done on the values, in a fixed frame.
 
+use crate::linalg::vector::norm_inf;
 use crate::linalg::{Dense, factor, product, view};
 use crate::prox::{Base, Contact, Form, Group, Stiffness};
 
@@ -50,7 +51,15 @@ impl Spectral<'_> {
     }
 
     pub(super) fn value(&self, z: &[f64]) -> f64 {
-        self.values(z).map_or(f64::NAN, |values| self.inner.value_near(&values))
+        let Some(mut values) = self.values(z) else { return f64::NAN };
+        let value = self.inner.value_near(&values);
+        if value < f64::INFINITY {
+            return value;
+        }
+        // The skew part is left out of the values, but its rounding is not.
+        let noise = 16.0 * f64::EPSILON * norm_inf(z);
+        values.iter_mut().filter(|value| value.abs() <= noise).for_each(|value| *value = 0.0);
+        self.inner.value_near(&values)
     }
 
     pub(super) fn prox(&self, z: &mut [f64], step: f64) {
@@ -99,7 +108,7 @@ impl Derivative {
         let (values, count) = (&frame.values, frame.values.len());
         let column = |j: usize| inner.times(&(0..shift.len()).map(|i| f64::from(i == j)).collect::<Vec<_>>());
         let columns: Vec<Vec<f64>> = (0..count).map(column).collect();
-        let noise = 1e-15 * crate::linalg::vector::norm_inf(values);
+        let noise = 1e-15 * norm_inf(values);
         let divided = |i: usize, j: usize, sign: f64| {
             let apart = values[i] + sign * values[j];
             let tied = apart.abs() <= noise + 1e-9 * values[i].abs();

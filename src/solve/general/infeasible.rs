@@ -21,6 +21,13 @@ pub enum Feasibility {
     Unknown,
 }
 
+/// The rows at `x`, with zeros where only rounding is left of a sum, and the sizes of the numbers that they add up.
+pub fn rows_at(model: &Model, x: &[f64]) -> (Vec<f64>, Vec<f64>) {
+    let (mut z, sizes) = (model.argument(x), term_sizes(&model.matrix, x, &model.offset));
+    z.iter_mut().zip(&sizes).filter(|(z, size)| z.abs() <= 1e-13 * **size).for_each(|(z, _)| *z = 0.0);
+    (z, sizes)
+}
+
 /// For each term, its projection onto the closure of its domain.
 pub fn nearest(model: &Model, term: &Term, z: &[f64]) -> Vec<f64> {
     match model.scalar(term) {
@@ -31,7 +38,7 @@ pub fn nearest(model: &Model, term: &Term, z: &[f64]) -> Vec<f64> {
 
 /// The largest distance from a term's domain, relative to the numbers that its rows add up.
 pub fn violation(model: &Model, x: &[f64]) -> f64 {
-    let (z, sizes) = (model.argument(x), term_sizes(&model.matrix, x, &model.offset));
+    let (z, sizes) = rows_at(model, x);
     let of_term = |term: &Term| {
         let moves: Vec<f64> = nearest(model, term, &z).iter().zip(&z[term.rows.clone()]).map(|(a, b)| a - b).collect();
         match norm_inf(&moves) {
@@ -45,7 +52,7 @@ pub fn violation(model: &Model, x: &[f64]) -> f64 {
 
 /// Whether the objective is finite at `x`, to rounding.
 pub fn is_feasible(model: &Model, x: &[f64]) -> bool {
-    let z = model.argument(x);
+    let z = rows_at(model, x).0;
     let is_finite = |term: &Term| model.group(term).value(&nearest(model, term, &z)) < f64::INFINITY;
     violation(model, x) <= SLACK && model.terms.iter().all(is_finite)
 }

@@ -50,9 +50,6 @@ impl<'a> Proximal<'a> {
         Proximal { penalty: 1e4, damping: 1e-6, ..Self::cold(model, iterate) }
     }
 
-    pub fn trace(&self) -> String {
-        format!("pen {:.0e} damp {:.0e}", self.penalty, self.damping)
-    }
     pub fn residual(&self) -> f64 {
         self.residuals.0.max(self.residuals.1)
     }
@@ -206,6 +203,20 @@ impl<'a> Proximal<'a> {
         budget.report(primal, primal + dot(&next.y, &gaps) - dot(&next.x, &imbalance));
         (self.iterate, self.touch) = (next, envelope.touch);
         self.adapt(residuals, self.damping * norm_inf(&position.moved), steps);
+        if std::env::var_os("TRACE").is_some() {
+            eprintln!(
+                "round {}x{} it {} res {:.1e} {:.1e} size {:.1e} {:.1e} pen {:.0e} damp {:.0e} obj {primal:e}",
+                model.rows(),
+                model.columns(),
+                budget.iterations,
+                residuals.0,
+                residuals.1,
+                norm_inf(&self.iterate.x),
+                norm_inf(&self.iterate.y),
+                self.penalty,
+                self.damping
+            );
+        }
         true
     }
 

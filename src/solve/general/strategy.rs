@@ -91,17 +91,6 @@ impl Search<'_> {
             let before = method.residual();
             let moved = !self.budget.is_spent() && method.advance(&mut self.budget);
             let residual = method.residual();
-            if std::env::var_os("TRACE").is_some() {
-                eprintln!(
-                    "round {round} it {} res {:.1e} {:.1e} size {:.1e} {:.1e} {}",
-                    self.budget.iterations,
-                    method.residuals.0,
-                    method.residuals.1,
-                    norm_inf(&method.iterate.x),
-                    norm_inf(&method.iterate.y),
-                    method.trace()
-                );
-            }
             idle = if residual < 0.7 * best { 0 } else { idle + 1 };
             best = best.min(residual);
             let last = !moved || round == rounds || self.budget.is_spent() || idle >= if best < 1e-13 { 3 } else { 14 };

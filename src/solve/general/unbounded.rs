@@ -5,8 +5,8 @@
 //! constraint whose slack grows without limit stops mattering, so the search goes on without it.
 
 use super::Budget;
-use super::infeasible::{EXACTNESS, is_feasible, nearest, violation};
-use super::model::{Model, Term, assemble, entries, term_sizes, transposed_times};
+use super::infeasible::{EXACTNESS, is_feasible, nearest, rows_at, violation};
+use super::model::{Model, Term, assemble, entries, transposed_times};
 use super::proximal::Proximal;
 use super::tidy::tidy;
 use crate::linalg::vector::{add_scaled, dot, norm_inf};
@@ -76,7 +76,7 @@ impl Direction {
     fn check(far: &Model, x: Vec<f64>, y: &[f64]) -> Option<Self> {
         let violation = violation(far, &x);
         (norm_inf(&x) > 0.0 && violation <= EXACTNESS).then_some(())?;
-        let (mut z, sizes) = (far.argument(&x), term_sizes(&far.matrix, &x, &far.offset));
+        let (mut z, sizes) = rows_at(far, &x);
         let mut slope = (dot(&far.cost, &x), far.cost.iter().zip(&x).map(|(cost, x)| (cost * x).abs()).sum::<f64>());
         for term in &far.terms {
             let inside = nearest(far, term, &z);
