@@ -79,9 +79,9 @@ fn number(input: &str) -> Lexed<'_, &str> {
 fn subject_to(input: &str) -> Lexed<'_, &str> {
     let word_end = || not(satisfy(continues_name));
     let long = recognize((tag_no_case("ubject"), take_while1(is_blank), tag_no_case("to"), word_end()));
-    // `s.T` is a transpose, so the short form needs its last point.
+    // `s.T` is a transpose, so with a capital the short form needs its last point.
     let short = recognize((char('.'), take_while(is_blank), one_of("tT"), char('.'), not(one_of("*/^"))));
-    preceded(one_of("sS"), alt((long, short))).parse(input)
+    preceded(one_of("sS"), alt((long, short, terminated(tag(".t"), word_end())))).parse(input)
 }
 
 fn name(input: &str) -> Lexed<'_, &str> {

@@ -82,11 +82,13 @@ fn data_start(rows: &[Row], options: &Options) -> Option<usize> {
     let usual_numbers = commonest(rows.iter().map(Row::numbers).filter(|&numbers| numbers > 0));
     let usual_width = commonest(rows.iter().filter(|row| row.numbers() > 0).map(|row| row.cells.len()));
     let is_full = |row: &Row| row.cells.len() >= usual_width;
-    let is_plainly_header = |row: &Row| {
-        holds_a_wanted_name(row, options)
-            || is_full(row) && usual_width > 2 && row.cells.iter().all(|&cell| cell == Cell::Name)
-    };
-    (0..rows.len()).filter(|&place| !rows[place].is_comment()).find(|&place| {
+    let is_all_names = |row: &Row| is_full(row) && row.cells.iter().all(|&cell| cell == Cell::Name);
+    let is_plainly_header = |row: &Row| holds_a_wanted_name(row, options) || usual_width > 2 && is_all_names(row);
+    // Details such as `Year,2024` look like data, until a row of names comes before any complete row of numbers.
+    let mut incomplete = rows.iter().take_while(|row| row.numbers() < usual_numbers);
+    let first_names =
+        incomplete.position(|row| usual_width > 1 && is_all_names(row) || holds_a_wanted_name(row, options));
+    (first_names.unwrap_or(0)..rows.len()).filter(|&place| !rows[place].is_comment()).find(|&place| {
         let (row, above) = (&rows[place], place.checked_sub(1).map(|above| &rows[above]));
         let is_word_or_dash = |column| row.cells[column] == Cell::Name || row.text(column) == "-";
         let is_units = || is_full(row) && (0..row.cells.len()).all(is_word_or_dash);

@@ -49,16 +49,20 @@ impl Sample {
             }
         }
         if best.separator == Separator::Comma && best.rows.first().is_some_and(|row| row.record.len() == 1) {
-            // Rows such as `1,5` under a single name are one column with decimal commas.
             let whole = Sample::split(text, Separator::Semicolon);
-            let mut body = whole.rows.iter().skip_while(|row| row.cells == [Cell::Name] && !row.text(0).contains(','));
-            if whole.rows.first().is_some_and(|row| row.cells == [Cell::Name])
-                && body.all(|row| row.cells.len() == 1 && row.numbers() == 1)
-            {
+            if whole.is_one_named_column() {
                 return whole;
             }
         }
         best
+    }
+
+    /// Rows such as `1,5` directly under a single name are one column with decimal commas.
+    fn is_one_named_column(&self) -> bool {
+        let is_name = |row: &&Row| row.cells == [Cell::Name] && !row.text(0).contains(',');
+        let (names, body) = self.rows.split_at(self.rows.iter().take_while(is_name).count());
+        names.last().zip(body.first()).is_some_and(|(name, first)| name.line + 1 == first.line)
+            && body.iter().all(|row| row.cells.len() == 1 && row.numbers() == 1)
     }
 
     fn split(text: &[u8], separator: Separator) -> Sample {

@@ -24,18 +24,26 @@ pub fn leading(text: &[u8], end: u8) -> Option<(f64, usize)> {
     let sign = u64::from(word as u8 == b'-');
     let cell = (word ^ repeated(b'0') ^ (sign * u64::from(b'-' ^ b'0'))) << (64 - 8 * length);
     let point = ((cell.wrapping_add(repeated(0x76)) | cell) & repeated(0x80)) >> 7;
-    let has_point = u64::from(point != 0);
-    let before_point = point - has_point;
-    let is_one_point = point & before_point == 0 && cell & (point * 0xff) == point * u64::from(b'.' ^ b'0');
-    if !is_one_point || u64::from(length) == sign + has_point {
-        return None;
-    }
-    let digits = (cell & before_point) << 8 | cell & !(before_point | (point * 0xff));
+    let size = if point == 0 && u64::from(length) > sign {
+        value(cell)
+    } else {
+        let before_point = point.wrapping_sub(1);
+        let is_one_point = point & before_point == 0 && cell & (point * 0xff) == point * u64::from(b'.' ^ b'0');
+        if !is_one_point || u64::from(length) <= sign + 1 {
+            return None;
+        }
+        let digits = (cell & before_point) << 8 | cell & !(before_point | (point * 0xff));
+        value(digits) / POWERS_OF_TEN[(point.leading_zeros() / 8 % 8) as usize]
+    };
+    Some((f64::from_bits(size.to_bits() | sign << 63), length as usize))
+}
+
+/// The number whose eight digits are the bytes of `digits`, with the most significant in the lowest.
+#[inline(always)]
+fn value(digits: u64) -> f64 {
     let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    let mantissa = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32;
-    let value = f64::from(mantissa) / POWERS_OF_TEN[(point.leading_zeros() / 8 % 8) as usize];
-    Some((f64::from_bits(value.to_bits() | sign << 63), length as usize))
+    f64::from((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32)
 }
 
 #[cfg(test)]

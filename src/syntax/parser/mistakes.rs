@@ -87,6 +87,7 @@ impl Parser<'_> {
                 plain("`\\` is not part of the language", "write `lambda` for `\\lambda`, and `inv(A)*b` for `A\\b`")
             }
             (_, "∑") => plain("`∑` is not part of the language", "write `sum(x)`, or `sum(x[i] for i in 1:n)`"),
+            (_, "∀") => plain("`∀` is not part of the language", "write `x[i] >= 0 for i in 1:n`"),
             (_, "√") => plain("`√` is not part of the language", "write `sqrt(x)`"),
             (_, "\0" | "\u{fffd}") => plain("this file is not text in a known encoding", "save it as UTF-8"),
             (_, written) if found.kind == Kind::Unknown => {
@@ -238,7 +239,8 @@ impl Parser<'_> {
         let start = self.statement_start;
         let first = self.tokens[start];
         if let Some(keyword) = nearest_keyword(self.written(first.span)).filter(|_| first.kind == Kind::Name) {
-            let is_two_words = keyword == "subject to" && self.written(self.tokens[start + 1].span) == "to";
+            let is_two_words =
+                keyword == "subject to" && matches!(self.written(self.tokens[start + 1].span), "to" | "that");
             let span = first.span.to(self.tokens[start + usize::from(is_two_words)].span);
             return self.mend(format!("`{}` is not a keyword", self.excerpt(span)), span, keyword);
         }
@@ -261,7 +263,9 @@ fn nearest_keyword(word: &str) -> Option<&'static str> {
         "variable" | "variables" | "vars" => Some("var"),
         "parameter" | "parameters" | "params" | "const" => Some("param"),
         "function" | "define" => Some("def"),
-        "st" | "subject" | "subjectto" | "subject_to" | "constraints" => Some("subject to"),
+        "min_x" | "minimize_x" => Some("minimize"),
+        "max_x" | "maximize_x" => Some("maximize"),
+        "st" | "such" | "subject" | "subjectto" | "subject_to" | "constraints" => Some("subject to"),
         _ if !(4..=12).contains(&word.len()) => None,
         _ if strsim::osa_distance(&word, "subject") == 1 => Some("subject to"),
         _ => {

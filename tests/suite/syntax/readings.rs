@@ -145,7 +145,7 @@ fn statements_end_with_their_line() {
         ("minimize x\n + y *\n z\n - (1\n + 2)", "Minimize (x + (y * z) - (1 + 2))"),
         ("MAXIMISE: x Subject To: x <= 1\n-x <= 1", "Maximize x; _: x <= 1; _: (-x) <= 1"),
         ("s.t. max: x = 1, b: y >= 0,\n let r = x\n r <= 1", "max: x == 1; b: y >= 0; let r = x; _: r <= 1"),
-        ("s.t. x[i] >= 0, for i = 1:n, x in [0, 1]", "_: x[i] >= 0 for i in 1:n; _: 0 <= x <= 1"),
+        ("s.t x[i] >= 0, for i = 1:n, x in [0, 1]", "_: x[i] >= 0 for i in 1:n; _: 0 <= x <= 1"),
     ]);
 }
 
