@@ -126,7 +126,9 @@ pub fn svd(matrix: &Dense) -> Option<(Dense, Vec<f64>, Dense)> {
     let ((rows, cols), thin) = (matrix.shape(), svd::ComputeSvdVectors::Thin);
     let (rank, threads) = (rows.min(cols), threads_for(rows, cols));
     let (mut left, mut values, mut right) = (Dense::zeros(rows, rank), vec![0.0; rank], Dense::zeros(cols, rank));
-    let scratch = svd::svd_scratch::<f64>(rows, cols, thin, thin, threads, Default::default());
+    let mut method = faer::Spec::<svd::SvdParams, f64>::default();
+    method.recursion_threshold = 32;
+    let scratch = svd::svd_scratch::<f64>(rows, cols, thin, thin, threads, method);
     svd::svd(
         view(matrix),
         ColMut::from_slice_mut(&mut values).as_diagonal_mut(),
@@ -134,7 +136,7 @@ pub fn svd(matrix: &Dense) -> Option<(Dense, Vec<f64>, Dense)> {
         Some(view_mut(&mut right)),
         threads,
         MemStack::new(&mut MemBuffer::new(scratch)),
-        Default::default(),
+        method,
     )
     .ok()?;
     Some((left, values, right))

@@ -1,7 +1,8 @@
 //! Kernel matrices `Phi*Phi'`, computed from the points as they are needed.
 
-use super::{Dense, Lane, Matrix, parallel, vector, view};
-use faer::{Accum, MatMut, Par};
+use super::points::Points;
+use super::{Dense, Matrix, parallel, vector};
+use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,15 +26,6 @@ pub struct Kernel {
     last: Mutex<Product>,
 }
 
-/// Points, one to a column, with their squared norms.
-#[derive(Debug)]
-struct Points {
-    columns: Matrix,
-    squares: Vec<f64>,
-    /// What was subtracted from each point.
-    centre: Vec<f64>,
-}
-
 /// `image = K * x`, summed from terms whose coefficients have the total size `mass`.
 #[derive(Debug, Default)]
 struct Product {
@@ -44,59 +36,6 @@ struct Product {
 
 /// The shape of a block of the kernel that stays in the processor's cache.
 const TILE: (usize, usize) = (192, 96);
-
-impl Points {
-    fn new(rows: &Matrix, dense: bool, centre: Vec<f64>) -> Self {
-        let columns = if dense {
-            let mut columns = rows.to_dense().transpose();
-            columns.as_mut_slice().chunks_mut(centre.len().max(1)).for_each(|x| vector::add_scaled(x, -1.0, &centre));
-            Matrix::from(columns)
-        } else {
-            Matrix::from(rows.to_sparse().transpose())
-        };
-        let mut points = Self { columns, squares: Vec::new(), centre };
-        let norm = |point: Lane<'_>| vector::dot(point.values(), point.values());
-        points.squares = (0..rows.nrows()).map(|index| norm(points.point(index))).collect();
-        points
-    }
-
-    fn point(&self, index: usize) -> Lane<'_> {
-        match &self.columns {
-            Matrix::Dense(dense) => Lane::Dense(&dense.as_slice()[index * dense.nrows()..][..dense.nrows()]),
-            Matrix::Sparse(sparse) => sparse.by_column().view(index),
-            _ => unreachable!("points are stored"),
-        }
-    }
-
-    fn gather(&self, chosen: &[usize]) -> Dense {
-        let width = self.columns.nrows();
-        let mut entries = Vec::with_capacity(width * chosen.len());
-        chosen.iter().for_each(|&index| entries.extend_from_slice(self.point(index).values()));
-        Dense::from_vec(width, chosen.len(), entries)
-    }
-
-    /// Writes, by columns, `scale` times the inner products of our points `rows` with `other`'s points `columns`.
-    fn inner_products(&self, rows: &[usize], other: &Points, columns: &[usize], scale: f64, out: &mut [f64]) {
-        if let Matrix::Dense(_) = self.columns {
-            let (left, right) = (self.gather(rows), other.gather(columns));
-            let out = MatMut::from_column_major_slice_mut(out, rows.len(), columns.len());
-            return faer::linalg::matmul::matmul(
-                out,
-                Accum::Replace,
-                view(&left).transpose(),
-                view(&right),
-                scale,
-                Par::Seq,
-            );
-        }
-        let mut spread = vec![0.0; self.columns.nrows()];
-        for (&column, out) in columns.iter().zip(out.chunks_exact_mut(rows.len())) {
-            other.point(column).for_each(|index, value| spread[index] = scale * value);
-            rows.iter().zip(out).for_each(|(&row, out)| *out = self.point(row).dot(&spread));
-            other.point(column).for_each(|index, _| spread[index] = 0.0);
-        }
-    }
-}
 
 impl Kernel {
     pub fn new(kind: KernelKind, points: Matrix) -> Self {
@@ -120,44 +59,41 @@ impl Kernel {
         })
     }
 
-    /// Writes, by columns, the kernel between `left`'s points `rows` and our points `columns`.
-    fn fill(&self, left: &Points, rows: &[usize], columns: &[usize], out: &mut [f64]) {
-        let right = self.prepared();
+    /// Writes, by columns, the kernel between some points of `left` and some of `right`.
+    fn fill(&self, left: (&Points, Range<usize>), right: (&Points, Range<usize>), out: &mut [f64]) {
         match self.kind {
             _ if out.is_empty() => {}
             KernelKind::Gaussian { gamma } => {
-                left.inner_products(rows, right, columns, 2.0 * gamma, out);
-                let squares: Vec<f64> = rows.iter().map(|&row| gamma * left.squares[row]).collect();
-                for (&column, out) in columns.iter().zip(out.chunks_exact_mut(rows.len())) {
-                    let own = gamma * right.squares[column];
-                    out.iter_mut().zip(&squares).for_each(|(out, square)| *out -= square + own);
-                    vector::decay(out);
-                }
+                Points::compare(left, right, 2.0 * gamma, true, out);
+                vector::decay(out);
             }
             KernelKind::Polynomial { degree, offset } => {
-                left.inner_products(rows, right, columns, 1.0, out);
+                Points::compare(left, right, 1.0, false, out);
                 out.iter_mut().for_each(|out| *out = (*out + offset).powi(degree));
             }
             KernelKind::Given => unreachable!("a given kernel has no points to compare"),
         }
     }
 
-    /// The time that one entry takes, in multiplications.
+    /// About how long one entry takes.
     pub fn entry_work(&self) -> usize {
         match &self.points {
             _ if self.kind == KernelKind::Given => 1,
             Matrix::Sparse(sparse) => 4 + sparse.nonzeros() / self.size().max(1),
-            points => 4 + points.ncols() / 8,
+            points => 2 + points.ncols() / 25,
         }
     }
 
-    fn block(&self, left: &Points, rows: &[usize], columns: &[usize]) -> Dense {
-        let mut entries = vec![0.0; rows.len() * columns.len()];
-        let mut tiles: Vec<_> = entries.chunks_mut((rows.len() * TILE.1).max(1)).zip(columns.chunks(TILE.1)).collect();
-        parallel::fill(&mut tiles, rows.len() * columns.len() * self.entry_work(), &|_, tiles| {
-            tiles.iter_mut().for_each(|(out, columns)| self.fill(left, rows, columns, out));
+    fn block(&self, left: &Points, right: &Points) -> Dense {
+        let (rows, cols) = (left.len(), right.len());
+        let mut entries = vec![0.0; rows * cols];
+        let mut tiles: Vec<_> = entries.chunks_mut((rows * TILE.1).max(1)).collect();
+        parallel::fill(&mut tiles, rows * cols * self.entry_work(), &|first, tiles| {
+            for (start, out) in (first * TILE.1..).step_by(TILE.1).zip(tiles) {
+                self.fill((left, 0..rows), (right, start..start + out.len() / rows), out);
+            }
         });
-        Dense::from_vec(rows.len(), columns.len(), entries)
+        Dense::from_vec(rows, cols, entries)
     }
 
     /// The kernel among the chosen points.
@@ -167,7 +103,10 @@ impl Kernel {
                 let whole = self.points.to_dense();
                 Dense::from_fn(chosen.len(), chosen.len(), |row, column| whole[(chosen[row], chosen[column])])
             }
-            _ => self.block(self.prepared(), chosen, chosen),
+            _ => {
+                let points = self.prepared().select(chosen);
+                self.block(&points, &points)
+            }
         }
     }
 
@@ -177,8 +116,7 @@ impl Kernel {
             return (*others.to_dense()).clone();
         }
         let own = self.prepared();
-        let left = Points::new(others, matches!(own.columns, Matrix::Dense(_)), own.centre.clone());
-        self.block(&left, &Vec::from_iter(0..others.nrows()), &Vec::from_iter(0..self.size()))
+        self.block(&own.alike(others), own)
     }
 
     pub fn to_dense(&self) -> Dense {
@@ -217,14 +155,15 @@ impl Kernel {
     /// Adds `coefficient * K[:, column]` for each term.
     fn add_terms(&self, terms: &[(usize, f64)], out: &mut [f64]) {
         let (columns, coefficients): (Vec<usize>, Vec<f64>) = terms.iter().copied().unzip();
-        let points = self.prepared();
-        parallel::fill(out, self.size() * terms.len() * self.entry_work(), &|first, out| {
-            let mut tile = vec![0.0; TILE.0.min(out.len()) * TILE.1.min(terms.len())];
-            for (index, out) in out.chunks_mut(TILE.0).enumerate() {
-                let rows: Vec<usize> = (first + index * TILE.0..).take(out.len()).collect();
-                for (columns, coefficients) in columns.chunks(TILE.1).zip(coefficients.chunks(TILE.1)) {
-                    self.fill(points, &rows, columns, &mut tile[..rows.len() * columns.len()]);
-                    for (column, &coefficient) in tile.chunks_exact(rows.len()).zip(coefficients) {
+        let (points, sources) = (self.prepared(), self.prepared().select(&columns));
+        let mut strips: Vec<_> = out.chunks_mut(TILE.0).collect();
+        parallel::fill(&mut strips, self.size() * terms.len() * self.entry_work(), &|first, strips| {
+            let mut tile = vec![0.0; TILE.0.min(self.size()) * TILE.1.min(terms.len())];
+            for (top, out) in (first * TILE.0..).step_by(TILE.0).zip(strips) {
+                for (start, coefficients) in (0..).step_by(TILE.1).zip(coefficients.chunks(TILE.1)) {
+                    let tile = &mut tile[..out.len() * coefficients.len()];
+                    self.fill((points, top..top + out.len()), (&sources, start..start + coefficients.len()), tile);
+                    for (column, &coefficient) in tile.chunks_exact(out.len()).zip(coefficients) {
                         vector::add_scaled(out, coefficient, column);
                     }
                 }

@@ -19,6 +19,15 @@ impl<'a> Lane<'a> {
         }
     }
 
+    /// About how long a product takes, in the units of [`super::parallel`].
+    #[inline]
+    pub fn work(self) -> usize {
+        match self {
+            Lane::Dense(values) => 10 + values.len() / 2,
+            Lane::Sparse(_, values) => 10 + values.len(),
+        }
+    }
+
     /// Calls `visit(index, value)` for each stored entry.
     #[inline]
     pub fn for_each(self, mut visit: impl FnMut(usize, f64)) {

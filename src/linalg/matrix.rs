@@ -89,7 +89,7 @@ impl Matrix {
             Matrix::Dense(dense) => {
                 let used: Vec<_> =
                     dense.as_slice().chunks_exact(dense.nrows().max(1)).zip(x).filter(|(_, x)| **x != 0.0).collect();
-                parallel::accumulate(out, used.len(), used.len() * dense.nrows(), &|range, out| {
+                parallel::accumulate(out, used.len(), used.len() * dense.nrows() / 2, &|range, out| {
                     used[range].iter().for_each(|(column, x)| vector::add_scaled(out, **x, column));
                 });
             }
@@ -106,7 +106,7 @@ impl Matrix {
     /// `out += self' * y`
     pub fn add_transposed_product(&self, y: &[f64], out: &mut [f64]) {
         match self {
-            Matrix::Dense(dense) => parallel::fill(out, dense.len(), &|first, out| {
+            Matrix::Dense(dense) => parallel::fill(out, dense.len() / 2, &|first, out| {
                 let columns = dense.as_slice().chunks_exact(dense.nrows().max(1)).skip(first);
                 columns.zip(out).for_each(|(column, out)| *out += vector::dot(column, y));
             }),

@@ -1,18 +1,21 @@
 //! Dense, sparse and implicit linear maps, and factorisations.
 
 pub mod factor;
+mod gram;
 mod kernel;
 mod lane;
 mod lanes;
 mod map;
 mod matrix;
 pub mod parallel;
+mod points;
 mod sparse;
 mod sparse_cholesky;
 #[cfg(test)]
 mod tests;
 pub mod vector;
 
+pub use gram::Digits;
 pub use kernel::{Kernel, KernelKind};
 pub use lane::Lane;
 pub use lanes::Lanes;

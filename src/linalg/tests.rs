@@ -46,10 +46,21 @@ fn a_gram_matrix_grows_from_its_corner() {
         let weights = Weights::Each(weights.as_slice().into());
         for matrix in stored_every_way(&dense) {
             let lanes = Lanes::of(&matrix);
-            let corner = lanes.select(&[0, 1, 2, 3, 4]).gram(&weights, &Dense::zeros(0, 0));
-            assert_close(lanes.gram(&weights, &corner).as_slice(), expected.as_slice());
+            let corner = lanes.select(&[0, 1, 2, 3, 4]).gram(&weights);
+            assert_close(lanes.grow_gram(&weights, &corner, Digits::All).as_slice(), expected.as_slice());
             assert_eq!(*lanes.transposed().to_dense(), dense.transpose());
         }
+    }
+}
+
+#[test]
+fn a_rough_gram_matrix_has_five_digits_at_any_scale() {
+    for scale in [1.0, 1e30, 1e-30] {
+        let matrix = Matrix::from(random(5000, 100, 1.0) * scale);
+        let lanes = Lanes::of(&matrix);
+        let (rough, exact) =
+            (lanes.grow_gram(&Weights::ONE, &Dense::zeros(0, 0), Digits::Few), lanes.gram(&Weights::ONE));
+        assert!((rough - &exact).amax() < 1e-5 * exact.amax());
     }
 }
 

@@ -90,10 +90,14 @@ impl Decay<'_> {
         let k = simd.sub_f64s(simd.mul_add_e_f64s(x, simd.splat_f64s(std::f64::consts::LOG2_E), rounder), rounder);
         let r = simd.mul_add_e_f64s(k, simd.splat_f64s(-LOG_2_HIGH), x);
         let r = simd.mul_add_e_f64s(k, simd.splat_f64s(-LOG_2_LOW), r);
-        let mut sum = simd.splat_f64s(SERIES[12]);
-        for power in (0..12).rev() {
-            sum = simd.mul_add_e_f64s(sum, r, simd.splat_f64s(SERIES[power]));
+        // The even and odd terms are summed apart, which halves the chain of dependent steps.
+        let (square, mut even, mut odd) =
+            (simd.mul_f64s(r, r), simd.splat_f64s(SERIES[12]), simd.splat_f64s(SERIES[11]));
+        for half in (1..6).rev() {
+            even = simd.mul_add_e_f64s(even, square, simd.splat_f64s(SERIES[2 * half]));
+            odd = simd.mul_add_e_f64s(odd, square, simd.splat_f64s(SERIES[2 * half - 1]));
         }
+        let sum = simd.mul_add_e_f64s(simd.mul_add_e_f64s(even, r, odd), r, simd.splat_f64s(1.0));
         // Adding 2^20 leaves the biased exponent in the low bits of the upper half, from where a shift places it.
         let biased = simd.add_f64s(k, simd.splat_f64s(f64::from(1023 + (1 << 20))));
         let power_of_two = simd.wrapping_dyn_shl_u32s(bytemuck::cast(biased), simd.splat_u32s(20));
@@ -127,8 +131,10 @@ pub fn decay(x: &mut [f64]) {
 pub(super) fn prefetch<T>(data: &[T]) {
     #[cfg(target_arch = "x86_64")]
     if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
-        for line in data.chunks(64 / size_of::<T>()).take(16) {
-            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(line.as_ptr().cast());
+        // There are only two counts of lines, since a loop of varying length costs as much as it saves.
+        for line in 0..3 + 9 * usize::from(size_of_val(data) > 256) {
+            let address = data.as_ptr().cast::<i8>().wrapping_add((64 * line).min(size_of_val(data)));
+            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
         }
     }
     #[cfg(not(target_arch = "x86_64"))]

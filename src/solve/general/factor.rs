@@ -37,7 +37,7 @@ fn gram(stack: &Dense, weights: &Weights) -> Dense {
         return Dense::zeros(stack.ncols(), stack.ncols());
     }
     let columns = stack.as_slice().chunks_exact(stack.nrows()).map(Lane::Dense).collect();
-    Lanes::new(stack.nrows(), columns).gram(weights, &Dense::zeros(0, 0))
+    Lanes::new(stack.nrows(), columns).gram(weights)
 }
 
 impl Parts {

@@ -11,6 +11,7 @@ mod model;
 mod primal;
 mod quadratic;
 mod referee;
+mod revisit;
 #[cfg(test)]
 mod tests;
 
@@ -73,10 +74,18 @@ fn engines(model: Option<&Model<'_>>, small: bool) -> Vec<Engine> {
         return vec![Engine::Kernel];
     }
     let (design, primal) = (&model.design, primal::suits(model));
+    let is_plain = model
+        .penalty
+        .curves
+        .iter()
+        .all(|curve| curve.0.len() == 1 && curve.domain() == (f64::NEG_INFINITY, f64::INFINITY));
     // A penalty with kinks keeps the primal's working set small. Without any, the shorter side is the cheaper.
     let is_wide = design.width > design.height / 2 && design.width > 200;
-    let by_rows =
-        (!primal || is_wide && model.penalty.curves.iter().all(|curve| curve.0.len() == 1)) && dual::suits(model);
-    let first = [(by_rows, Engine::Dual), (primal, Engine::Primal), (!small, Engine::Interior)];
-    first.into_iter().filter_map(|(suits, engine)| suits.then_some(engine)).collect()
+    let by_rows = (!primal || is_wide && is_plain) && dual::suits(model);
+    // Under such a penalty a step on a row is slow, and few rows make an interior-point step quick.
+    let mut order = [(by_rows, Engine::Dual), (primal, Engine::Primal), (!small, Engine::Interior)];
+    if !primal && !is_plain && design.height.min(design.width) <= 200 {
+        order.rotate_right(1);
+    }
+    order.into_iter().filter_map(|(suits, engine)| suits.then_some(engine)).collect()
 }

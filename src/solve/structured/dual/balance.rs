@@ -1,7 +1,7 @@
 //! Makes a dual point meet the equalities that free variables put on it.
 
 use crate::linalg::factor::Cholesky;
-use crate::linalg::{Dense, Lanes, Weights, vector};
+use crate::linalg::{Lanes, Weights, vector};
 use crate::solve::structured::model::Model;
 
 /// Changes `duals` a little, so that `columns'*duals = targets` as nearly as their domains allow.
@@ -13,7 +13,7 @@ pub fn balance(duals: &mut [f64], columns: &Lanes<'_>, targets: &[f64], room: im
         columns.add_transposed_product(duals, &mut excess);
         let ample = vector::norm_inf(duals);
         let rooms = Weights::Each(duals.iter().enumerate().map(|(row, &dual)| room(row, dual).min(ample)).collect());
-        let Some(factor) = Cholesky::nearly(&columns.gram(&rooms, &Dense::zeros(0, 0))) else { return };
+        let Some(factor) = Cholesky::nearly(&columns.gram(&rooms)) else { return };
         factor.solve(&mut excess);
         let mut fractions = vec![0.0; duals.len()];
         columns.add_product(&excess, &mut fractions);

@@ -115,7 +115,7 @@ impl<'a> Ascent<'a> {
                 (lower, _) => falling.push((t - lower, row)),
             }
         }
-        let room = (moving.len() / 2).max(2 * t.len().isqrt()).clamp(100, LARGEST_SET / 6);
+        let room = (moving.len() / 2).max(t.len().isqrt()).clamp(100, LARGEST_SET / 6);
         let mut chosen = Vec::new();
         for (mut rows, room) in [(rising, room), (falling, room), (moving, LARGEST_SET)] {
             let room = room.min(LARGEST_SET - chosen.len());
@@ -139,7 +139,7 @@ impl<'a> Ascent<'a> {
         let mut equalities = Vec::new();
         for ((side, target), &variable) in self.sides.iter().zip(&self.targets).zip(&self.free) {
             let (excess, side) = (vector::dot(side, &self.duals) - target, pick(side));
-            let stiffness = Some(0.3 * trace / vector::dot(&side, &side)).filter(|own| own.is_normal()).unwrap_or(0.0);
+            let stiffness = Some(0.2 * trace / vector::dot(&side, &side)).filter(|own| own.is_normal()).unwrap_or(0.0);
             for (column, entry) in matrix.as_mut_slice().chunks_mut(chosen.len()).zip(&side) {
                 vector::add_scaled(column, stiffness * entry, &side);
             }
@@ -152,9 +152,9 @@ impl<'a> Ascent<'a> {
         equalities.iter().for_each(|(_, side, stiffness, excess)| {
             vector::add_scaled(&mut problem.gradient, stiffness * excess, side)
         });
-        let effort = referee.effort(work / 8);
+        let effort = referee.effort(work / 30);
         let mut first = None;
-        for _ in 0..if equalities.is_empty() { 1 } else { 4 } {
+        for _ in 0..if equalities.is_empty() { 1 } else { 3 } {
             let mut effort = effort.after(first);
             problem.solve(&mut effort);
             first = effort.first;

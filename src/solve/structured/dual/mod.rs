@@ -10,6 +10,7 @@ mod rows;
 use super::interior;
 use super::model::{Model, clamp};
 use super::referee::{Effort, Estimate, Referee};
+use super::revisit::{Yield, revisit};
 use crate::linalg::{Lane, Lanes, Weights, vector};
 use crate::prox::Curve;
 use crate::solve::{Ending, Point};
@@ -38,6 +39,14 @@ struct Active<'a> {
     lane: Lane<'a>,
     /// How far the row's `t` falls when its dual rises by 1.
     give: f64,
+    /// About twice what its last step added to the dual.
+    gain: f64,
+}
+
+impl Active<'_> {
+    fn work(&self) -> usize {
+        2 * self.lane.work() + 30
+    }
 }
 
 struct Ascent<'a> {
@@ -60,7 +69,7 @@ pub fn run(model: &Model<'_>, start: Option<&Point>, referee: &mut Referee<'_>) 
     let transposed = model.design.transposed();
     let mut at = Ascent::new(model, Lanes::of(&transposed), start);
     let mut active = at.activate(0..at.lanes.len());
-    let (pass, mut credit) = (at.lanes.entries() + 20 * (at.lanes.len() + at.x.len()), 0);
+    let (pass, mut credit) = (at.lanes.work() + 10 * (at.lanes.len() + at.x.len()), 0);
     loop {
         let mut effort = referee.effort(3 * pass);
         at.ascend(&mut active, &mut effort);
@@ -122,7 +131,7 @@ impl<'a> Ascent<'a> {
     }
 
     fn activate(&self, rows: impl Iterator<Item = usize>) -> Vec<Active<'a>> {
-        rows.map(|row| Active { row, lane: self.lanes[row], give: self.gives[row] }).collect()
+        rows.map(|row| Active { row, lane: self.lanes[row], give: self.gives[row], gain: 0.0 }).collect()
     }
 
     /// Moves `x` as a change of one row's dual requires.
@@ -139,38 +148,49 @@ impl<'a> Ascent<'a> {
         });
     }
 
-    /// Sweeps in random orders, and drops the rows that rest further inside a kink than the last sweep moved any.
     fn ascend(&mut self, active: &mut Vec<Active<'a>>, effort: &mut Effort<'_>) {
         let mut reach = f64::INFINITY;
         loop {
-            self.random.shuffle(active);
-            let (mut kept, mut work, mut progress, mut furthest) = (0, 0, 0.0, 0.0);
-            for index in 0..active.len() {
-                active.get(index + 2).inspect(|next| next.lane.prefetch());
-                let Active { row, lane, give } = active[index];
-                let (t, dual) = (lane.dot(&self.x), self.duals[row]);
-                self.duals[row] = self.rows.best(row, t, dual, give);
-                let change = self.duals[row] - dual;
-                work += 2 * lane.values().len() + 40;
-                if change != 0.0 {
-                    self.shift(lane, change);
-                    (progress, furthest) = (progress + give * change * change, f64::max(furthest, give * change.abs()));
-                } else if self.rows.margin(row, t, dual) > reach {
-                    continue;
-                }
-                active[kept] = active[index];
-                kept += 1;
-            }
-            active.truncate(kept);
-            reach = furthest;
+            let whole = self.sweep(active, reach);
+            let moved = active.iter().filter(|each| each.gain > 0.0);
+            let (count, squares) =
+                moved.fold((0, 0.0), |(count, squares), each| (count + 1, squares + each.gain * each.give));
+            reach = (squares / f64::from(count.max(1))).sqrt();
+            let yields = active.iter().map(|each| (*each, Yield { work: each.work(), gain: each.gain }));
+            let work = whole.work + revisit(whole, 5.0, yields, |hot| self.sweep(hot, 0.0));
             for (variable, centre) in &mut self.centres {
                 let stretch = self.x[*variable] - std::mem::replace(centre, self.x[*variable]);
                 self.x[*variable] += stretch;
             }
-            if effort.spend(work + 100, progress).is_some() {
+            if effort.spend(work, whole.gain).is_some() {
                 return;
             }
         }
+    }
+
+    /// Steps on each row in a random order, and drops those that rest further than `reach` inside a kink.
+    #[inline(never)]
+    fn sweep(&mut self, active: &mut Vec<Active<'a>>, reach: f64) -> Yield {
+        self.random.shuffle(active);
+        let (mut kept, mut total) = (0, Yield { work: 100, gain: 0.0 });
+        for index in 0..active.len() {
+            active.get(index + 4).inspect(|next| next.lane.prefetch());
+            let each @ Active { row, lane, give, .. } = active[index];
+            let (t, dual) = (lane.dot(&self.x), self.duals[row]);
+            self.duals[row] = self.rows.best(row, t, dual, give);
+            let change = self.duals[row] - dual;
+            let gain = give * change * change;
+            (active[kept], total.work, total.gain) =
+                (Active { gain, ..each }, total.work + each.work(), total.gain + gain);
+            if change != 0.0 {
+                self.shift(lane, change);
+                kept += 1;
+            } else {
+                kept += usize::from(self.rows.margin(row, t, dual) <= reach);
+            }
+        }
+        active.truncate(kept);
+        total
     }
 
     /// The estimate, and each row's margin.

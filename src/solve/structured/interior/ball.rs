@@ -129,8 +129,10 @@ impl Ball {
     /// As [`super::ramp::Ramp::respond`], given the change of every row.
     pub fn respond(&mut self, changes: &[f64]) -> f64 {
         let change = self.gather(|row| changes[row]);
-        let slopes = self.response(self.wish.1 + change);
-        let bound = self.wish.0 - 2.0 * self.size * self.size * self.axis.0 * self.axis.1.dot(&slopes);
+        let (total, tail) = (self.wish.1 + change, self.axis.1);
+        let slopes = self.response(total);
+        // This comes from `total`, since the slopes' part along the axis has few correct digits.
+        let bound = self.wish.0 - 2.0 * self.axis.0 * tail.dot(&total) / (1.0 + 2.0 * tail.norm_squared());
         self.steps = (Cone(bound, -change), Cone(0.0, slopes));
         self.primal.haste(self.steps.0).max(self.dual.haste(self.steps.1))
     }

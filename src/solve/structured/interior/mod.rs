@@ -21,7 +21,7 @@ const LARGEST_SYSTEM: usize = 5000;
 pub fn dense_plan(rows: &Lanes<'_>) -> Option<(Shape, usize)> {
     let (size, other) = (rows.len().min(rows.length()), rows.len().max(rows.length()));
     let gram = Lanes::gram_work_for(other, size, rows.entries());
-    let work = 15 * (gram + size * size * (4 + size / 30) + 5 * rows.entries() + 200 * other);
+    let work = 15 * (gram + size * size * size / 80 + 5 * rows.work() + 100 * other);
     (size <= LARGEST_SYSTEM).then_some((if rows.len() < rows.length() { Shape::Rows } else { Shape::Columns }, work))
 }
 

@@ -57,14 +57,13 @@ impl<'a> System<'a> {
     /// `bowl` is a matrix to add to `E` from a variable on, which only the shape by columns allows.
     pub fn factor(&mut self, stiffness: &[f64], bowl: Option<&(usize, Dense)>) -> bool {
         let (of_rows, of_variables) = stiffness.split_at(self.columns.nrows());
-        let empty = Dense::zeros(0, 0);
         match &mut self.factor {
             Factor::Columns(columns, factor) => {
                 let size = of_variables.len();
                 let mut matrix = if of_rows.is_empty() {
                     Dense::zeros(size, size)
                 } else {
-                    columns.gram(&Weights::Each(of_rows.into()), &empty)
+                    columns.gram(&Weights::Each(of_rows.into()))
                 };
                 of_variables.iter().enumerate().for_each(|(index, own)| matrix[(index, index)] += own);
                 if let Some((first, bowl)) = bowl {
@@ -75,8 +74,7 @@ impl<'a> System<'a> {
                 factor.is_some()
             }
             Factor::Rows(factor) => {
-                let mut matrix =
-                    self.rows.gram(&Weights::Each(of_variables.iter().map(|own| 1.0 / own).collect()), &empty);
+                let mut matrix = self.rows.gram(&Weights::Each(of_variables.iter().map(|own| 1.0 / own).collect()));
                 of_rows.iter().enumerate().for_each(|(index, own)| matrix[(index, index)] += 1.0 / own);
                 *factor = Cholesky::new(&matrix).or_else(|| Cholesky::nearly(&matrix));
                 factor.is_some()

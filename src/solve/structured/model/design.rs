@@ -1,7 +1,8 @@
 //! The one matrix `A` that feeds every loss, made of the user's matrices with as little copying as can be.
 
-use crate::linalg::{Lane, Lanes, Map, Matrix, Operator, Part, Weights};
+use crate::linalg::{Lane, Lanes, Map, Matrix, Operator, Part, Weights, product, view};
 use crate::solve::Block;
+use faer::MatRef;
 
 /// Matrices of full height, side by side. With several `tasks` the design is `A` repeated along a diagonal.
 #[derive(Debug)]
@@ -79,8 +80,11 @@ impl Design {
         self.times(&unit)
     }
 
-    /// The columns of one task's `A`. Those of a kernel are left empty.
+    /// The columns of one task's `A`.
     pub fn columns(&self) -> Lanes<'_> {
+        if let Some(matrix) = self.whole() {
+            return Lanes::of(matrix);
+        }
         let mut lanes = vec![Lane::Sparse(&[], &[]); self.width];
         for (first, matrix) in &self.panels {
             lanes[*first..].iter_mut().zip(Lanes::of(matrix).iter()).for_each(|(slot, lane)| *slot = *lane);
@@ -121,6 +125,11 @@ impl Design {
     /// `-cost - A'*duals`: what the terms on the variables must balance.
     pub fn pull(&self, cost: &[f64], duals: &[f64]) -> Vec<f64> {
         let mut out = cost.to_vec();
+        if let (Some(Matrix::Dense(dense)), 2..) = (self.whole(), self.tasks) {
+            let products =
+                product(MatRef::from_column_major_slice(duals, self.height, self.tasks).transpose(), view(dense));
+            return out.iter().zip(&products.transpose()).map(|(cost, product)| -cost - product).collect();
+        }
         for (duals, out) in duals.chunks(self.height.max(1)).zip(out.chunks_mut(self.width)) {
             for (first, matrix) in &self.panels {
                 matrix.add_transposed_product(duals, &mut out[*first..][..matrix.ncols()]);

@@ -3,7 +3,7 @@
 use super::spans::Table;
 use super::{entry_weights, is_norm2};
 use crate::linalg::{Weights, vector};
-use crate::prox::{Base, Curve, Function};
+use crate::prox::{Base, Curve, Function, Jet, PiecewiseQuadratic};
 use crate::solve::{Block, Point};
 use std::ops::Range;
 
@@ -104,11 +104,23 @@ impl<'a> Loss<'a> {
                 self.expand_logistic(stretch, *weight, t, &mut at);
                 continue;
             }
+            let spans = if let Curve::Quadratic(own) = curve { Some(own) } else { None };
             for row in stretch.rows.clone() {
                 let [weight, scale, offset] = self.change(stretch, row);
                 let z = scale * t[row] + offset;
-                let Some(piece) = curve.piece_at(z) else { return Expansion { value: f64::INFINITY, ..at } };
-                let jet = curve.jet(piece, z);
+                let jet = if let Some(PiecewiseQuadratic { knots, pieces }) = spans {
+                    // Counting the knots below `z` has no branch to mispredict.
+                    let piece = &pieces[knots[1..pieces.len()].iter().filter(|&&knot| knot < z).count()];
+                    let half = piece.square * z + piece.linear;
+                    Jet {
+                        value: half * z + piece.constant,
+                        slope: half + piece.square * z,
+                        curvature: 2.0 * piece.square,
+                    }
+                } else {
+                    let Some(piece) = curve.piece_at(z) else { return Expansion { value: f64::INFINITY, ..at } };
+                    curve.jet(piece, z)
+                };
                 at.value += weight * jet.value;
                 (at.slopes[row], at.curvatures[row]) =
                     (weight * scale * jet.slope, weight * scale * scale * jet.curvature);

@@ -27,6 +27,11 @@ pub struct Survey {
 }
 
 impl Penalty<'_> {
+    pub fn units(&self) -> impl Iterator<Item = Unit> {
+        let singles = (0..self.grouped.len()).filter(|&variable| !self.grouped[variable]);
+        singles.map(Unit::Single).chain((0..self.groups.len()).map(Unit::Group))
+    }
+
     /// `may_shrink` says whether a multiple of the pull is the pull of some dual point.
     pub fn survey(&self, x: &[f64], pull: &[f64], may_shrink: bool) -> Survey {
         let mut survey = Survey { shrink: 1.0, ..Survey::default() };

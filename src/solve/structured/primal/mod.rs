@@ -6,8 +6,9 @@
 mod working_set;
 
 use super::model::{Expansion, Model, Survey, Unit, is_smooth};
+use super::quadratic::Subproblem;
 use super::referee::{Effort, Estimate, Referee};
-use crate::linalg::{Lanes, Weights, vector};
+use crate::linalg::{Digits, Lanes, Weights, vector};
 use crate::solve::{Ending, Point};
 use working_set::WorkingSet;
 
@@ -38,11 +39,12 @@ pub fn run(model: &Model<'_>, start: Option<&Point>, referee: &mut Referee<'_>) 
         &all,
     );
     let (mut norms, mut moved, mut is_hard) = (vec![0.0; all.len()], true, false);
+    let mut settled = 0;
     loop {
         // The dual needs the free variables' gradient to vanish, and it is cheap to see to that alone.
         for _ in 0..if free.lanes.is_empty() || set.is_explicit() { 0 } else { 2 } {
             let gradient = at.gradient_on(&free);
-            free.weigh(at.weights(), true);
+            free.weigh(at.weights(), Digits::All, true);
             at.step(&free, gradient, &mut referee.effort(0));
         }
         let pull = model.design.pull(&model.program.cost, &at.loss.slopes);
@@ -53,7 +55,11 @@ pub fn run(model: &Model<'_>, start: Option<&Point>, referee: &mut Referee<'_>) 
             return Some(ending);
         }
         set.choose(&mut survey, &all);
-        let work = set.weigh(at.weights(), is_hard) + model.design.tasks * (all.entries() + 10 * all.len());
+        // A rough Hessian only slows the steps, and that only where the columns are nearly dependent.
+        settled += usize::from(survey.violators.is_empty());
+        let digits =
+            if is_hard || settled > if model.loss.is_quadratic() { 3 } else { 10 } { Digits::All } else { Digits::Few };
+        let work = set.weigh(at.weights(), digits, is_hard) / 8 + model.design.tasks * all.work();
         let gradient = set.variables().map(|variable| -pull[variable]).collect();
         let converged;
         (moved, converged) = at.step(&set, gradient, &mut referee.effort(work));
@@ -116,6 +122,28 @@ impl Iterate<'_> {
         weights
     }
 
+    /// Losses that flatten out, as the logistic does, make Newton steps too short. This takes one more along the
+    /// same line, up to the first kink.
+    fn go_further(&mut self, set: &WorkingSet<'_>, problem: &Subproblem<'_>, step: &[f64], change: &[f64]) {
+        let Some((mut slope, mut bend, room)) = problem.separable_along(step) else { return };
+        let linear: f64 =
+            set.variables().zip(step).map(|(variable, step)| self.model.program.cost[variable] * step).sum();
+        let (rise, curvature) = (slope + linear, bend);
+        slope = rise + vector::dot(&self.loss.slopes, change);
+        bend +=
+            self.loss.curvatures.iter().zip(change).map(|(curvature, change)| curvature * change * change).sum::<f64>();
+        let length = (-1.3 * slope / bend).min(2.0);
+        if length > 0.1 && length < room {
+            let mut t = self.t.clone();
+            vector::add_scaled(&mut t, length, change);
+            let loss = self.model.loss.expand(&t);
+            if loss.value + length * (rise + 0.5 * length * curvature) < self.loss.value {
+                set.variables().zip(step).for_each(|(variable, step)| self.x[variable] += length * step);
+                (self.t, self.loss) = (t, loss);
+            }
+        }
+    }
+
     /// Solves the model over `set` and searches along the step.
     /// Returns whether to go on, and whether the model was solved as well as `effort` asks.
     fn step(&mut self, set: &WorkingSet<'_>, gradient: Vec<f64>, effort: &mut Effort<'_>) -> (bool, bool) {
@@ -147,6 +175,9 @@ impl Iterate<'_> {
             if rise <= 1e-3 * length * promise + noise {
                 set.variables().zip(x).for_each(|(variable, x)| self.x[variable] = x);
                 (self.t, self.loss) = (t, loss);
+                if length == 1.0 && promise < -1e6 * noise && !self.model.loss.is_quadratic() {
+                    self.go_further(set, &problem, &step, &change);
+                }
                 self.damping =
                     if length == 1.0 { 0.05 * self.damping } else { (self.damping.max(1e-3) / length).min(1.0) };
                 return (vector::norm_inf(&step) > 1e-15 * vector::norm_inf(&problem.x), converged);

@@ -1,6 +1,6 @@
 //! The variables that a Newton step may move, and the quadratic model over them.
 
-use crate::linalg::{Dense, Lanes, Weights};
+use crate::linalg::{Dense, Digits, Lanes, Weights};
 use crate::solve::structured::model::{Model, Survey, Unit};
 use crate::solve::structured::quadratic::{Cluster, Hessian, Subproblem};
 use std::collections::{HashMap, HashSet};
@@ -19,6 +19,8 @@ pub struct WorkingSet<'a> {
     weights: Vec<Weights>,
     /// Empty while the Hessian is implicit.
     grams: Vec<Dense>,
+    digits: Digits,
+    is_growing: bool,
 }
 
 impl<'a> WorkingSet<'a> {
@@ -32,6 +34,8 @@ impl<'a> WorkingSet<'a> {
             lanes,
             weights: Vec::new(),
             grams: Vec::new(),
+            digits: Digits::All,
+            is_growing: false,
         }
     }
 
@@ -39,18 +43,31 @@ impl<'a> WorkingSet<'a> {
         !self.grams.is_empty()
     }
 
-    /// Takes in every moving unit and the worst violators, which at most double the set unless it is small.
+    /// Takes in every moving unit and the worst violators.
     pub fn choose(&mut self, survey: &mut Survey, all: &Lanes<'a>) {
-        let room = survey.moving.len().max(all.len().isqrt().max(64));
+        if all.is_dense() && all.gram_work() <= 50 * all.work() && 8 * survey.violators.len() > 7 * all.len() {
+            // One Gram matrix of everything costs less than the passes that would find the right part of it.
+            return self.take(self.model.penalty.units().collect(), all);
+        }
+        // After the worst few, sparse columns tend to be short and cheap.
+        let (growth, least) = if all.is_dense() { (1, 40) } else { (3, 40 + 4 * all.len().isqrt()) };
+        let room = least.max(growth * survey.moving.len());
+        self.is_growing = survey.violators.len() > survey.moving.len() / 10;
         if survey.violators.len() > room {
             survey.violators.select_nth_unstable_by(room, |a, b| b.0.total_cmp(&a.0));
         }
         let mut wanted: Vec<Unit> = survey.violators.iter().take(room).map(|violator| violator.1).collect();
         wanted.extend(&survey.moving);
         wanted.sort_unstable();
-        if !self.is_explicit() || self.units.len() > 2 * wanted.len() {
-            *self = Self::new(self.model);
+        // Idle units stay only while their part of the Gram matrix is dear to compute again.
+        let slack = if all.length() > 4 * self.units.len() { 4 } else { 1 };
+        if !self.is_explicit() || 4 * self.units.len() > (4 + slack * slack) * wanted.len() {
+            *self = Self { is_growing: self.is_growing, ..Self::new(self.model) };
         }
+        self.take(wanted, all);
+    }
+
+    fn take(&mut self, wanted: Vec<Unit>, all: &Lanes<'a>) {
         let held: HashSet<Unit> = self.units.iter().copied().collect();
         self.extend(wanted.into_iter().filter(|unit| !held.contains(unit)), all);
     }
@@ -75,22 +92,25 @@ impl<'a> WorkingSet<'a> {
 
     /// Sets the Hessian to `A'*diag(weights)*A` for each task, and returns the work that this took.
     /// It is formed if that should save time, or if the caller `insists` and there is room.
-    pub fn weigh(&mut self, weights: Vec<Weights>, insists: bool) -> usize {
-        if weights != self.weights {
-            (self.weights, self.grams) = (weights, Vec::new());
+    pub fn weigh(&mut self, weights: Vec<Weights>, digits: Digits, insists: bool) -> usize {
+        if weights != self.weights || digits != self.digits {
+            (self.weights, self.digits, self.grams) = (weights, digits, Vec::new());
         }
         let (size, tasks) = (self.lanes.len(), self.model.design.tasks);
         let known = self.grams.first().map_or(0, Dense::nrows);
         let work = self.lanes.gram_work() * self.weights.len() * (size - known) / size.max(1);
-        let sweeps = tasks * if self.model.loss.is_quadratic() { 100 } else { 30 };
-        let pays = work + sweeps * size * size / 4 <= sweeps * 2 * self.lanes.entries() + 200_000;
+        let sweeps = tasks * if self.is_growing && !self.lanes.is_dense() { 6 } else { 30 };
+        let pays = work + sweeps * size * size / 4 <= sweeps * 2 * self.lanes.work() + 200_000;
         if !((pays || insists) && size * size * self.weights.len() <= LARGEST_GRAMS) {
             self.grams.clear();
             return 0;
         }
         if size > known {
             self.grams.resize(self.weights.len(), Dense::zeros(0, 0));
-            self.grams.iter_mut().zip(&self.weights).for_each(|(gram, weights)| *gram = self.lanes.gram(weights, gram));
+            self.grams
+                .iter_mut()
+                .zip(&self.weights)
+                .for_each(|(gram, weights)| *gram = self.lanes.grow_gram(weights, gram, digits));
         }
         work
     }

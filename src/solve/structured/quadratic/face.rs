@@ -16,7 +16,7 @@ impl<'a> Subproblem<'a> {
     pub(super) fn newton_work(&self) -> Option<usize> {
         let Hessian::Explicit(_) = self.hessian else { return None };
         let size = self.face().count();
-        (self.clusters.is_empty() && (1..=LARGEST_FACE).contains(&size)).then(|| size * size * (6 + size / 30) + 2000)
+        (self.clusters.is_empty() && (1..=LARGEST_FACE).contains(&size)).then(|| size * size * (4 + size / 80) + 2000)
     }
 
     pub(super) fn newton(&mut self) {

@@ -88,7 +88,7 @@ impl Hessian<'_> {
             let (gram, chosen) = match self {
                 Hessian::Explicit(grams) => (of_task(grams, task), chosen),
                 Hessian::Implicit(lanes, weights) => {
-                    built = lanes.select(&chosen).gram(of_task(weights, task), &Dense::zeros(0, 0));
+                    built = lanes.select(&chosen).gram(of_task(weights, task));
                     (&built, (0..run.len()).collect())
                 }
             };
@@ -102,11 +102,20 @@ impl Hessian<'_> {
         Dense::from_vec(count, count, entries)
     }
 
+    /// About how long a step in one coordinate takes.
+    #[inline]
+    pub fn step_work(self, coordinate: usize) -> usize {
+        match self {
+            Hessian::Explicit(grams) => grams[0].nrows() / 5 + 30,
+            Hessian::Implicit(lanes, _) => 2 * lanes[self.place(coordinate).1].work() + 20,
+        }
+    }
+
     /// About how long a sweep over one task takes.
     pub fn sweep_work(self) -> usize {
         match self {
-            Hessian::Explicit(grams) => grams[0].len() / 2 + 40 * grams[0].nrows(),
-            Hessian::Implicit(lanes, _) => 2 * lanes.entries() + 40 * lanes.len(),
+            Hessian::Explicit(grams) => grams[0].len() / 5 + 30 * grams[0].nrows(),
+            Hessian::Implicit(lanes, _) => 2 * lanes.work() + 20 * lanes.len(),
         }
     }
 }

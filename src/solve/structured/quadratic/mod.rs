@@ -9,6 +9,7 @@ pub use hessian::Hessian;
 use super::anderson::Anderson;
 use super::model::{Spans, clamp};
 use super::referee::Effort;
+use super::revisit::{Yield, revisit};
 use crate::linalg::vector;
 
 /// `weight*||x[members]||`
@@ -65,7 +66,7 @@ impl<'a> Subproblem<'a> {
     /// Returns whether the steps shrank as far as `effort` asks.
     pub fn solve(&mut self, effort: &mut Effort<'_>) -> bool {
         let sweep_work = self.hessian.sweep_work() * (self.x.len() / self.hessian.shape().0.max(1));
-        let (mut anderson, mut since_newton) = (Anderson::new(5), 0);
+        let (mut anderson, mut since_newton) = (Anderson::new(10), 0);
         loop {
             let before = self.x.clone();
             let progress = self.sweep();
@@ -75,6 +76,9 @@ impl<'a> Subproblem<'a> {
             }
             if let Some(converged) = effort.spend(sweep_work, progress) {
                 return converged;
+            }
+            if let Hessian::Implicit(..) = self.hessian {
+                effort.work += self.revisit(&before, Yield { work: sweep_work, gain: progress });
             }
             anderson.record(before, &self.x);
             since_newton += sweep_work;
@@ -88,6 +92,22 @@ impl<'a> Subproblem<'a> {
                 anderson.clear();
             }
         }
+    }
+
+    fn revisit(&mut self, before: &[f64], whole: Yield) -> usize {
+        let hessian = self.hessian;
+        let step = |single, curvature, change: f64| Yield {
+            work: hessian.step_work(single),
+            gain: curvature * change * change,
+        };
+        let yields = self
+            .singles
+            .iter()
+            .map(|&(single, own)| ((single, own), step(single, own, self.x[single] - before[single])));
+        revisit(whole, 2.0, Vec::from_iter(yields).into_iter(), |hot| {
+            let steps = hot.iter().map(|&(single, own)| step(single, own, self.set(single, self.best(single, own))));
+            steps.fold(Yield::default(), |sum, own| Yield { work: sum.work + own.work, gain: sum.gain + own.gain })
+        })
     }
 
     #[inline]
@@ -147,6 +167,21 @@ impl<'a> Subproblem<'a> {
     pub fn separable_size(&self) -> f64 {
         self.curves.iter().zip(&self.x).map(|(curve, &x)| curve.value(x).abs()).sum::<f64>()
             + self.clusters.iter().map(|cluster| cluster.value(&self.x)).sum::<f64>()
+    }
+
+    /// The slope and curvature of the separable terms along `step` from `x`, and the length to the first kink.
+    pub fn separable_along(&self, step: &[f64]) -> Option<(f64, f64, f64)> {
+        let mut moved = self.curves.iter().zip(&self.x).zip(step).filter(|(_, step)| **step != 0.0);
+        self.clusters.is_empty().then_some(())?;
+        moved.try_fold((0.0, 0.0, f64::INFINITY), |(slope, bend, room), ((curve, &x), &step)| {
+            let span = curve.around(x)?;
+            let end = if step > 0.0 { span.to } else { span.from };
+            Some((
+                slope + span.slope_at(x) * step,
+                bend + span.curvature * step * step,
+                f64::min(room, (end - x) / step),
+            ))
+        })
     }
 
     pub fn step_to(&self, x: &[f64]) -> Vec<f64> {
