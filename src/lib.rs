@@ -1,9 +1,12 @@
 //! Fenchel duality for convex problems written as on paper.
 
 pub mod atoms;
+pub mod calculus;
 pub mod data;
+pub mod duality;
 pub mod expr;
 pub mod linalg;
+pub mod model;
 pub mod prox;
 pub mod solve;
 pub mod syntax;

@@ -155,6 +155,7 @@ registry! {
         columns: COLUMNS,
         inv: INV,
         pinv: PINV,
+        sqrtm: SQRTM,
         standardize: STANDARDIZE,
     }
     kernels "Kernel features" {

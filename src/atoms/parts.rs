@@ -8,7 +8,10 @@ use std::sync::Arc;
 /// The curve that is 0 at `at`, with a slope on each side.
 pub fn kink(at: f64, left: f64, right: f64) -> Curve {
     let line = |slope: f64| Piece { square: 0.0, linear: slope, constant: -slope * at };
-    Curve::Quadratic(PiecewiseQuadratic { knots: vec![f64::NEG_INFINITY, at, f64::INFINITY], pieces: vec![line(left), line(right)] })
+    Curve::Quadratic(PiecewiseQuadratic {
+        knots: vec![f64::NEG_INFINITY, at, f64::INFINITY],
+        pieces: vec![line(left), line(right)],
+    })
 }
 
 /// Whether it is finite and nonnegative whatever the parameters' values are.

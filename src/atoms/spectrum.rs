@@ -37,7 +37,13 @@ pub fn rank_bound(matrix: &Expr) -> Dim {
     let shape = matrix.shape();
     match shape.sizes() {
         _ if shape.is_square() => shape.rows.clone(),
-        Some((rows, cols)) => if rows < cols { shape.rows.clone() } else { shape.cols.clone() },
+        Some((rows, cols)) => {
+            if rows < cols {
+                shape.rows.clone()
+            } else {
+                shape.cols.clone()
+            }
+        }
         None => Dim::of(super::MINIMUM.of([&shape.rows.expr(), &shape.cols.expr()])),
     }
 }

@@ -120,7 +120,8 @@ pub fn matrix_of(expr: &Expr, variable: &Expr) -> Option<Expr> {
         }
         Node::Product(..) => {
             let (constant, varying) = expr.split_constant();
-            let left = if varying.is_scalar() { constant.broadcast(expr.shape()) } else { build::diagonal_matrix(&constant) };
+            let left =
+                if varying.is_scalar() { constant.broadcast(expr.shape()) } else { build::diagonal_matrix(&constant) };
             matmul([left, inner(&varying)?])
         }
         Node::MatMul(chain) => {

@@ -69,12 +69,15 @@ impl Constraint {
     pub fn balanced(&self) -> Self {
         let difference = &self.lhs - &self.rhs;
         let difference = difference.scaled(difference.split_content().0.abs().recip());
-        let is_main = |term: &Expr| if difference.is_constant() { term.as_number().is_none() } else { !term.is_constant() };
+        let is_main =
+            |term: &Expr| if difference.is_constant() { term.as_number().is_none() } else { !term.is_constant() };
         let terms = difference.terms();
         let mains: Vec<&Expr> = terms.iter().filter(|term| is_main(term)).collect();
         // A function of the variables, or a lone variable, is what the constraint is about.
         let subject = mains.iter().find(|term| !term.is_affine()).or(mains.first());
-        if subject.is_some_and(|term| term.leads_with_minus()) && (mains.iter().all(|term| term.leads_with_minus()) || !difference.is_affine()) {
+        if subject.is_some_and(|term| term.leads_with_minus())
+            && (mains.iter().all(|term| term.leads_with_minus()) || !difference.is_affine())
+        {
             return Constraint::new(-difference, self.mirrored().relation, 0).balanced();
         }
         let is_alone = matches!(mains[..], [only] if only.split_coefficient().1.as_symbol().is_some());
@@ -90,7 +93,11 @@ impl Constraint {
         }
         let (first, last) = left.partition(is_main);
         let unit = if is_alone { first.split_coefficient().0.abs().recip() } else { super::Number::ONE };
-        Constraint::new((first + last).scaled(unit).broadcast(&self.shape()), self.relation, (-moved).scaled(unit).narrowed())
+        Constraint::new(
+            (first + last).scaled(unit).broadcast(&self.shape()),
+            self.relation,
+            (-moved).scaled(unit).narrowed(),
+        )
     }
 }
 

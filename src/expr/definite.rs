@@ -54,8 +54,14 @@ impl Facts {
             Node::Product(..) if !scalar.is_one() => of_sign(&scalar).min(self.as_written(&rest)),
             Node::Call(atom, args) if atom.symmetric => self.structure(&args[0]),
             Node::Add(terms) => {
-                let parts: Vec<Structure> = terms.iter().map(|term| self.as_written(&term.broadcast(matrix.shape()))).collect();
-                parts.iter().max().filter(|_| !parts.contains(&Structure::Symmetric)).copied().unwrap_or(Structure::Symmetric)
+                let parts: Vec<Structure> =
+                    terms.iter().map(|term| self.as_written(&term.broadcast(matrix.shape()))).collect();
+                parts
+                    .iter()
+                    .max()
+                    .filter(|_| !parts.contains(&Structure::Symmetric))
+                    .copied()
+                    .unwrap_or(Structure::Symmetric)
             }
             Node::MatMul(chain) if build::transpose(&chain[0]) == chain[chain.len() - 1] => {
                 let middle = build::matmul(chain[1..chain.len() - 1].iter().cloned());
@@ -101,5 +107,6 @@ fn has_cholesky(upper: &Sparse, is_dense: bool) -> bool {
     }
     let columns = upper.by_column();
     let starts = columns.starts.iter().map(|&start| start as u32).collect();
-    SparseCholesky::analyse(starts, columns.indices.clone(), usize::MAX).is_some_and(|mut factor| factor.factor(&columns.values))
+    SparseCholesky::analyse(starts, columns.indices.clone(), usize::MAX)
+        .is_some_and(|mut factor| factor.factor(&columns.values))
 }

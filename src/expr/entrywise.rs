@@ -48,12 +48,15 @@ pub fn relate(expr: &Expr, base: &Expr) -> Option<(Expr, Expr)> {
     let weights = expr.terms().into_iter().map(|term| term.split_constant()).filter(|(_, other)| *other == core);
     let weight = build::add(weights.map(|(weight, _)| weight));
     let slope = (&weight / unit).narrowed();
-    let divisors = |of: &Expr| of.factors().1.into_iter().filter(|(_, power)| *power < 0).map(|(base, _)| base).collect::<Vec<_>>();
+    let divisors = |of: &Expr| {
+        of.factors().1.into_iter().filter(|(_, power)| *power < 0).map(|(base, _)| base).collect::<Vec<_>>()
+    };
     let allowed = divisors(&weight);
     if slope.is_zero() || !divisors(&slope).iter().all(|divisor| allowed.contains(divisor)) {
         return None;
     }
-    let offset = Some(expr - &slope * base).filter(Expr::is_constant).unwrap_or_else(|| build::expand(&(expr - &slope * base)));
+    let offset =
+        Some(expr - &slope * base).filter(Expr::is_constant).unwrap_or_else(|| build::expand(&(expr - &slope * base)));
     offset.is_constant().then(|| (slope, offset.narrowed()))
 }
 
@@ -61,7 +64,8 @@ pub fn relate(expr: &Expr, base: &Expr) -> Option<(Expr, Expr)> {
 pub fn function_of(expr: &Expr, base: &Expr) -> Option<Lambda> {
     let formal = Expr::variable("z", Shape::SCALAR);
     let in_formal = |argument: Expr| {
-        let (slope, offset) = relate(&argument, base).or_else(|| relate(&build::expand(&argument), &build::expand(base)))?;
+        let (slope, offset) =
+            relate(&argument, base).or_else(|| relate(&build::expand(&argument), &build::expand(base)))?;
         (argument.is_scalar() == base.is_scalar() || base.is_scalar()).then(|| (argument, slope * &formal + offset))
     };
     let replacements: Substitution = arguments(expr).into_iter().map(in_formal).collect::<Option<_>>()?;
@@ -88,7 +92,11 @@ pub fn as_function(expr: &Expr) -> Option<(Lambda, Expr)> {
     candidates.splice(place..place, [varying, bare]);
     let mut fitting = candidates.into_iter().filter_map(|base| Some((function_of(expr, &base)?, base)));
     let first = fitting.next()?;
-    if first.0.body.is_scalar() { Some(first) } else { fitting.find(|(function, _)| function.body.is_scalar()).or(Some(first)) }
+    if first.0.body.is_scalar() {
+        Some(first)
+    } else {
+        fitting.find(|(function, _)| function.body.is_scalar()).or(Some(first))
+    }
 }
 
 /// The scalar `expr` as a function of the whole of one affine argument.
@@ -114,7 +122,9 @@ pub fn affine_leaves(expr: &Expr, found: &mut Vec<Expr>) {
     match expr.node() {
         _ if expr.is_constant() => {}
         _ if expr.is_affine() => found.push(expr.clone()),
-        Node::Apply(applied) => [&applied.arg].into_iter().chain(&applied.scale).for_each(|part| affine_leaves(part, found)),
+        Node::Apply(applied) => {
+            [&applied.arg].into_iter().chain(&applied.scale).for_each(|part| affine_leaves(part, found))
+        }
         node => node.for_each_child(&mut |child| affine_leaves(child, found)),
     }
 }

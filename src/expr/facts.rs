@@ -1,6 +1,8 @@
 //! What is known of signs and bounds, and a record of what a result has rested on.
 
-use super::{Constraint, Evaluator, Expr, Interval, Linear, Monotone, Node, Number, Relation, Role, Semantics, Structure, build};
+use super::{
+    Constraint, Evaluator, Expr, Interval, Linear, Monotone, Node, Number, Relation, Role, Semantics, Structure, build,
+};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fmt;
@@ -47,7 +49,8 @@ impl Facts {
         let (excess, allowed) = (constraint.excess(), Interval::related(constraint.ascending().relation));
         self.bound(&excess, allowed);
         // `x >= l` and `l >= 0` give `x >= 0`, and so for the smallest entry of any `l`.
-        for term in excess.terms().iter().filter(|term| term.as_number().is_none()).take(4) {
+        let is_subject = |term: &&Expr| term.as_number().is_none() && term.is_constant() == excess.is_constant();
+        for term in excess.terms().iter().filter(is_subject).take(4) {
             let rest = self.range(&(term - &excess));
             self.bound(term, allowed.plus(rest));
         }
@@ -62,9 +65,12 @@ impl Facts {
 
     /// An interval that holds every entry of `expr`.
     pub fn range(&self, expr: &Expr) -> Interval {
-        let span = |(low, high): (f64, f64), entry: f64| if entry.is_nan() { (f64::NEG_INFINITY, f64::INFINITY) } else { (low.min(entry), high.max(entry)) };
+        let span = |(low, high): (f64, f64), entry: f64| {
+            if entry.is_nan() { (f64::NEG_INFINITY, f64::INFINITY) } else { (low.min(entry), high.max(entry)) }
+        };
         if expr.is_constant()
-            && let Ok((low, high)) = Evaluator::new().narrow(expr).and_then(|value| value.fold((f64::INFINITY, f64::NEG_INFINITY), span))
+            && let Ok((low, high)) =
+                Evaluator::new().narrow(expr).and_then(|value| value.fold((f64::INFINITY, f64::NEG_INFINITY), span))
         {
             return Interval::closed(low, high);
         }
@@ -80,10 +86,20 @@ impl Facts {
         match expr.node() {
             Node::Number(number) => Interval::point(number.value()),
             Node::Symbol(symbol) if symbol.role == Role::Size => many,
-            Node::Symbol(symbol) => symbol.definition.as_ref().map_or(Interval::ALL, |definition| self.range(definition)),
+            Node::Symbol(symbol) => {
+                symbol.definition.as_ref().map_or(Interval::ALL, |definition| self.range(definition))
+            }
             Node::Add(terms) => terms.iter().fold(Interval::point(0.0), |sum, term| sum.plus(self.range(term))),
             Node::Product(number, factors) => {
-                factors.iter().fold(Interval::point(number.value()), |product, (base, power)| product.times(self.range(base).power(*power)))
+                factors.iter().fold(Interval::point(number.value()), |product, (base, power)| {
+                    product.times(self.range(base).power(*power))
+                })
+            }
+            // This spares a pass over the data.
+            Node::MatMul(chain)
+                if chain.iter().any(|factor| !factor.is_constant() && self.range(factor) == Interval::ALL) =>
+            {
+                Interval::ALL
             }
             Node::MatMul(chain) => chain.iter().fold(many, |product, factor| product.times(self.range(factor))),
             Node::Linear(Linear::Total | Linear::Cumsum, operand) => self.range(operand).times(many),
@@ -94,10 +110,20 @@ impl Facts {
             Node::Identity => Interval::closed(0.0, 1.0),
             Node::Piecewise(pieces) => hull(&mut pieces.iter().map(|(_, value)| value)).unwrap_or(Interval::ALL),
             Node::Indicator(_) => Interval::NONNEGATIVE,
-            Node::Unspecified(function, _) => if function.is_norm { Interval::NONNEGATIVE } else { Interval::ALL },
-            Node::Apply(applied) if applied.scale.is_some() => self.range(&applied.function.body).times(Interval::NONNEGATIVE),
+            Node::Unspecified(function, _) => {
+                if function.is_norm {
+                    Interval::NONNEGATIVE
+                } else {
+                    Interval::ALL
+                }
+            }
+            Node::Apply(applied) if applied.scale.is_some() => {
+                self.range(&applied.function.body).times(Interval::NONNEGATIVE)
+            }
             Node::Apply(applied) => self.range(&applied.function.body),
-            Node::Call(atom, args) if expr.definition().is_some() => atom.range.intersection(self.range(&args[args.len() - 1])),
+            Node::Call(atom, args) if expr.definition().is_some() => {
+                atom.range.intersection(self.range(&args[args.len() - 1]))
+            }
             Node::Call(atom, args) => {
                 let image = match (atom.semantics, atom.monotone, args.len()) {
                     (Semantics::Entrywise(function), Monotone::Increasing | Monotone::Absolute, 1) => {
@@ -105,10 +131,15 @@ impl Facts {
                         let inner = if atom.monotone == Monotone::Absolute { inner.abs() } else { inner };
                         // A strict bound stays strict only where the function is not flat.
                         let rises = function(&[inner.lower + 1e-6]) > function(&[inner.lower]);
-                        Interval { lower_open: inner.lower_open && rises, ..Interval::closed(function(&[inner.lower]), function(&[inner.upper])) }
+                        Interval {
+                            lower_open: inner.lower_open && rises,
+                            ..Interval::closed(function(&[inner.lower]), function(&[inner.upper]))
+                        }
                     }
                     _ if atom.name == "power" && self.range(&args[0]).is(Relation::Greater) => Interval::POSITIVE,
-                    _ if atom.name == "maximum" || atom.name == "minimum" => hull(&mut args.iter()).unwrap_or(Interval::ALL),
+                    _ if atom.name == "maximum" || atom.name == "minimum" => {
+                        hull(&mut args.iter()).unwrap_or(Interval::ALL)
+                    }
                     _ => Interval::ALL,
                 };
                 if image.lower <= image.upper { atom.range.intersection(image) } else { atom.range }
@@ -147,7 +178,9 @@ impl Facts {
         let is_strict = matches!(relation, Relation::Greater | Relation::Less | Relation::NotEqual);
         let sign_of = |base: &Expr, power: i32| {
             let weak = [Relation::GreaterEq, Relation::LessEq].into_iter().filter(|_| !is_strict && power > 0);
-            weak.chain([Relation::Greater, Relation::Less]).find(|sign| self.knows(base, *sign)).map(|sign| (base.clone(), sign))
+            weak.chain([Relation::Greater, Relation::Less])
+                .find(|sign| self.knows(base, *sign))
+                .map(|sign| (base.clone(), sign))
         };
         let parts: Option<Vec<_>> = match expr.node() {
             _ if relation == Relation::Equal => None,

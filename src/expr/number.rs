@@ -11,7 +11,10 @@ const LARGEST_PART: i128 = 10i128.pow(30);
 #[derive(Clone, Copy, Debug)]
 pub enum Number {
     /// `decimal` says that it came from a literal with a point, and should print as one.
-    Exact { ratio: Ratio<i128>, decimal: bool },
+    Exact {
+        ratio: Ratio<i128>,
+        decimal: bool,
+    },
     Float(f64),
 }
 
@@ -106,7 +109,9 @@ impl Number {
     /// The numerator and denominator as they print: a decimal has denominator 1.
     pub fn parts(self) -> (Number, i128) {
         match self {
-            Number::Exact { ratio, .. } if !self.prints_as_decimal() => (Self::fraction(*ratio.numer(), 1), *ratio.denom()),
+            Number::Exact { ratio, .. } if !self.prints_as_decimal() => {
+                (Self::fraction(*ratio.numer(), 1), *ratio.denom())
+            }
             _ => (self, 1),
         }
     }
@@ -134,7 +139,9 @@ impl From<f64> for Number {
 impl PartialEq for Number {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Number::Exact { ratio: a, .. }, Number::Exact { ratio: b, .. }) => a.numer() == b.numer() && a.denom() == b.denom(),
+            (Number::Exact { ratio: a, .. }, Number::Exact { ratio: b, .. }) => {
+                a.numer() == b.numer() && a.denom() == b.denom()
+            }
             (Number::Float(a), Number::Float(b)) => a == b,
             _ => false,
         }

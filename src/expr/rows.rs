@@ -28,10 +28,13 @@ pub fn stack_over(expr: &Expr, sweep: &Sweep<'_>) -> Option<Expr> {
     let inner = |part: &Expr| stack_over(part, sweep);
     match expr.node() {
         Node::Linear(Linear::Transpose, operand) => inner(operand),
-        Node::Linear(Linear::Slice { row, col }, operand) if !varies(operand) => slice_over(expr, operand, row, col, sweep),
+        Node::Linear(Linear::Slice { row, col }, operand) if !varies(operand) => {
+            slice_over(expr, operand, row, col, sweep)
+        }
         Node::Linear(Linear::Total, operand) => total_over(operand, sweep),
         Node::MatMul(chain) => {
-            let chain = if expr.shape().is_column() { chain.iter().rev().map(transpose).collect() } else { chain.clone() };
+            let chain =
+                if expr.shape().is_column() { chain.iter().rev().map(transpose).collect() } else { chain.clone() };
             (!chain[1..].iter().any(varies)).then_some(())?;
             Some(matmul([inner(&chain[0])?].into_iter().chain(chain[1..].iter().cloned())))
         }
@@ -52,7 +55,9 @@ pub fn stack_over(expr: &Expr, sweep: &Sweep<'_>) -> Option<Expr> {
         }
         _ => {
             let mut failed = false;
-            let whole = entrywise::map_operands(expr, &mut |part| match (varies(part) || !part.is_scalar()).then(|| inner(part)) {
+            let whole = entrywise::map_operands(expr, &mut |part| match (varies(part) || !part.is_scalar())
+                .then(|| inner(part))
+            {
                 None => part.clone(),
                 Some(Some(rows)) => spread(&rows, &shape),
                 Some(None) => {
@@ -75,11 +80,14 @@ pub fn spread(per_row: &Expr, shape: &Shape) -> Expr {
 
 fn slice_over(expr: &Expr, operand: &Expr, row: &Expr, col: &Expr, sweep: &Sweep<'_>) -> Option<Expr> {
     let Shape { rows, cols } = expr.shape().clone();
-    let start = |position: &Expr| Some(position - sweep.index + sweep.first).filter(|start| !start.contains(sweep.index));
+    let start =
+        |position: &Expr| Some(position - sweep.index + sweep.first).filter(|start| !start.contains(sweep.index));
     let count = sweep.count.clone();
     match (row.contains(sweep.index), col.contains(sweep.index)) {
         (true, false) if rows.is_one() => Some(build::slice(operand, &start(row)?, col, &Shape::new(count, cols))),
-        (false, true) if cols.is_one() => Some(transpose(&build::slice(operand, row, &start(col)?, &Shape::new(rows, count)))),
+        (false, true) if cols.is_one() => {
+            Some(transpose(&build::slice(operand, row, &start(col)?, &Shape::new(rows, count))))
+        }
         (true, true) if expr.is_scalar() => {
             Some(build::diagonal(&build::slice(operand, &start(row)?, &start(col)?, &Shape::new(count.clone(), count))))
         }
@@ -90,7 +98,8 @@ fn slice_over(expr: &Expr, operand: &Expr, row: &Expr, col: &Expr, sweep: &Sweep
 fn total_over(operand: &Expr, sweep: &Sweep<'_>) -> Option<Expr> {
     let as_column = |vector: &Expr| if vector.shape().is_row() { transpose(vector) } else { vector.clone() };
     let (fixed, varying) = operand.split_factors(|factor| !factor.contains(sweep.index));
-    let function = entrywise::as_function(operand).filter(|(function, _)| !operand.is_affine() && !function.body.contains(sweep.index));
+    let function = entrywise::as_function(operand)
+        .filter(|(function, _)| !operand.is_affine() && !function.body.contains(sweep.index));
     match function {
         Some((function, base)) if !base.is_scalar() && function.body.is_scalar() && base.contains(sweep.index) => {
             let rows = stack_over(&base, sweep)?;

@@ -31,8 +31,12 @@ impl Dim {
     /// With a message, unless it is a whole number within the limit, or has no value yet.
     pub fn checked(count: &Expr) -> Result<Dim, String> {
         match Evaluator::new().scalar(count) {
-            _ if !count.is_constant() || !count.is_scalar() => Err(format!("a size is a whole number, and `{count}` is not")),
-            Ok(size) if size > MAX_ENTRIES as f64 => Err(format!("a size of {count} is too large: the limit is {MAX_ENTRIES} entries")),
+            _ if !count.is_constant() || !count.is_scalar() => {
+                Err(format!("a size is a whole number, and `{count}` is not"))
+            }
+            Ok(size) if size > MAX_ENTRIES as f64 => {
+                Err(format!("a size of {count} is too large: the limit is {MAX_ENTRIES} entries"))
+            }
             Ok(size) if size < 0.0 || (size - size.round()).abs() > 1e-9 || size.is_nan() => {
                 Err(format!("a size is a whole number, and this is {}", super::decimal(size)))
             }
@@ -155,7 +159,9 @@ impl Shape {
         match (self.is_scalar(), other.is_scalar()) {
             (_, true) => Some(self.clone()),
             (true, _) => Some(other.clone()),
-            _ => (self == other).then(|| Shape::new(self.rows.preferred(&other.rows), self.cols.preferred(&other.cols))),
+            _ => {
+                (self == other).then(|| Shape::new(self.rows.preferred(&other.rows), self.cols.preferred(&other.cols)))
+            }
         }
     }
 

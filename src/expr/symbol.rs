@@ -15,7 +15,7 @@ pub enum Role {
 /// Two symbols are the same only if they came from the same call of [`Symbol::new`], whatever their names.
 #[derive(Clone, Debug)]
 pub struct Symbol {
-    pub(super) id: u64,
+    pub(crate) id: u64,
     pub name: String,
     pub role: Role,
     pub shape: Shape,

@@ -50,7 +50,10 @@ pub enum Linear {
     /// The sum of all entries.
     Total,
     /// The block that starts after `row` rows and `col` columns.
-    Slice { row: Expr, col: Expr },
+    Slice {
+        row: Expr,
+        col: Expr,
+    },
     DiagonalMatrix,
     Diagonal,
     /// Down each column.
@@ -263,7 +266,9 @@ fn degree(node: &Node) -> Degree {
     let linear = match node {
         Node::Add(_) | Node::Linear(..) | Node::Stack(_) => true,
         Node::MatMul(_) => varying == 1,
-        Node::Product(_, factors) => varying == 1 && factors.iter().all(|(base, power)| *power == 1 || base.is_constant()),
+        Node::Product(_, factors) => {
+            varying == 1 && factors.iter().all(|(base, power)| *power == 1 || base.is_constant())
+        }
         _ => false,
     };
     if linear || varying == 0 { highest } else { Degree::Nonlinear }
@@ -281,7 +286,8 @@ fn fingerprint(node: &Node) -> u128 {
         None => mix(number.value().to_bits().into(), 0),
     };
     let text = |seed: u128, text: &str| text.bytes().fold(seed, |print, byte| mix(print, byte.into()));
-    let relations = |seed, all: &[Constraint]| all.iter().fold(mix(seed, 0), |print, one| mix(print, one.relation as u128 + 1));
+    let relations =
+        |seed, all: &[Constraint]| all.iter().fold(mix(seed, 0), |print, one| mix(print, one.relation as u128 + 1));
     let mut print = match node {
         Node::Number(value) => return mix(1, number(value)),
         Node::Symbol(symbol) => return mix(2, symbol.id.into()),

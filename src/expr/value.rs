@@ -94,7 +94,8 @@ impl Value {
     /// # Errors
     /// As for [`Value::dense`].
     pub fn weights(&self) -> Result<Weights, EvalError> {
-        self.as_scalar().map_or_else(|| Ok(Weights::Each(self.dense()?.as_slice().into())), |value| Ok(Weights::Same(value)))
+        self.as_scalar()
+            .map_or_else(|| Ok(Weights::Each(self.dense()?.as_slice().into())), |value| Ok(Weights::Same(value)))
     }
 
     /// Folds over the entries. The zeros of a sparse matrix count once.
@@ -117,10 +118,14 @@ impl Value {
         let are_near = |a: f64, b: f64| (a - b).abs() <= 1e-14 * a.abs().max(b.abs());
         match self {
             _ if self.shape().0 != self.shape().1 => false,
-            Value::Matrix(Matrix::Dense(dense)) => (0..dense.nrows()).all(|i| (0..i).all(|j| are_near(dense[(i, j)], dense[(j, i)]))),
+            Value::Matrix(Matrix::Dense(dense)) => {
+                (0..dense.nrows()).all(|i| (0..i).all(|j| are_near(dense[(i, j)], dense[(j, i)])))
+            }
             Value::Matrix(Matrix::Sparse(sparse)) => {
                 let (rows, cols) = (sparse.by_row(), sparse.by_column());
-                rows.starts == cols.starts && rows.indices == cols.indices && rows.values.iter().zip(&cols.values).all(|(a, b)| are_near(*a, *b))
+                rows.starts == cols.starts
+                    && rows.indices == cols.indices
+                    && rows.values.iter().zip(&cols.values).all(|(a, b)| are_near(*a, *b))
             }
             Value::Scalar(_) | Value::Matrix(_) => true,
             Value::Features(_) | Value::Span(..) => false,
@@ -140,7 +145,9 @@ impl Value {
     pub fn map(&self, change: impl Fn(f64) -> f64) -> Result<Value, EvalError> {
         Ok(match self {
             Value::Scalar(value) => Value::Scalar(change(*value)),
-            Value::Matrix(Matrix::Sparse(sparse)) if change(0.0) == 0.0 => sparse.map(|_, _, value| change(value)).into(),
+            Value::Matrix(Matrix::Sparse(sparse)) if change(0.0) == 0.0 => {
+                sparse.map(|_, _, value| change(value)).into()
+            }
             _ => self.dense()?.map(change).into(),
         })
     }
@@ -198,7 +205,8 @@ impl Value {
         let left = match (self, transposed, right) {
             (Value::Features(kernel), false, Value::Features(_)) => return Ok(Matrix::Kernel(kernel.clone()).into()),
             (Value::Features(kernel), false, Value::Span(_, coefficients)) => {
-                return Value::from(Matrix::Kernel(kernel.clone())).matmul(false, &Matrix::Dense(coefficients.clone()).into());
+                return Value::from(Matrix::Kernel(kernel.clone()))
+                    .matmul(false, &Matrix::Dense(coefficients.clone()).into());
             }
             (Value::Features(kernel), true, _) => return Ok(Value::Span(kernel.clone(), right.dense()?)),
             _ => self.matrix()?,

@@ -14,7 +14,9 @@ impl Node {
             Node::Linear(Linear::Slice { row, col }, operand) => [operand, row, col].into_iter().for_each(visit),
             Node::Linear(_, operand) | Node::Unspecified(_, operand) => visit(operand),
             Node::Stack(rows) => rows.iter().flatten().for_each(visit),
-            Node::Apply(Applied { function, arg, scale }) => [arg, &function.body].into_iter().chain(scale).for_each(visit),
+            Node::Apply(Applied { function, arg, scale }) => {
+                [arg, &function.body].into_iter().chain(scale).for_each(visit)
+            }
             Node::Piecewise(pieces) => {
                 pieces.iter().flat_map(|(conditions, value)| sides(conditions).chain([value])).for_each(visit)
             }
@@ -41,10 +43,15 @@ impl Expr {
                 build::extremum(Extremum { constraints, body: change(&inner.body), ..inner.clone() })
             }
             Node::Piecewise(pieces) => build::piecewise(
-                pieces.iter().map(|(all, value)| (all.iter().map(|one| one.map(&mut *change)).collect(), change(value))).collect(),
+                pieces
+                    .iter()
+                    .map(|(all, value)| (all.iter().map(|one| one.map(&mut *change)).collect(), change(value)))
+                    .collect(),
             ),
             Node::Add(terms) => build::add(terms.iter().map(change)),
-            Node::Product(number, factors) => build::product(*number, factors.iter().map(|(base, power)| (change(base), *power))),
+            Node::Product(number, factors) => {
+                build::product(*number, factors.iter().map(|(base, power)| (change(base), *power)))
+            }
             Node::MatMul(factors) => build::matmul(factors.iter().map(change)),
             Node::Linear(Linear::Slice { row, col }, operand) => {
                 build::slice(&change(operand), &change(row), &change(col), self.shape())
@@ -89,7 +96,10 @@ impl Expr {
                 _ if expr.is_constant() => return,
                 Node::Symbol(_) if seen.insert(expr.clone()) => found.push(expr.clone()),
                 Node::Apply(applied) => {
-                    return [&applied.arg].into_iter().chain(&applied.scale).for_each(|part| collect(part, seen, found));
+                    return [&applied.arg]
+                        .into_iter()
+                        .chain(&applied.scale)
+                        .for_each(|part| collect(part, seen, found));
                 }
                 Node::Extremum(inner) => seen.extend(inner.variables.iter().cloned()),
                 _ => {}

@@ -74,7 +74,9 @@ impl Expr {
         match self.node() {
             Node::Number(number) | Node::Product(number, _) => number.is_negative(),
             Node::Add(terms) => terms[0].leads_with_minus(),
-            Node::Stack(rows) => rows.iter().flatten().find(|block| !block.is_zero()).is_some_and(Expr::leads_with_minus),
+            Node::Stack(rows) => {
+                rows.iter().flatten().find(|block| !block.is_zero()).is_some_and(Expr::leads_with_minus)
+            }
             _ => false,
         }
     }
@@ -83,7 +85,8 @@ impl Expr {
     pub fn split_content(&self) -> (Number, Expr) {
         let Node::Add(terms) = self.node() else { return self.split_coefficient() };
         let coefficient = |term: &Expr| term.split_coefficient().0;
-        let divides_all = |unit: &Number| terms.iter().all(|term| (coefficient(term) * unit.recip()).as_integer().is_some());
+        let divides_all =
+            |unit: &Number| terms.iter().all(|term| (coefficient(term) * unit.recip()).as_integer().is_some());
         let symbolic = terms.iter().filter(|term| term.as_number().is_none()).map(|term| coefficient(term).abs());
         let smallest = symbolic.min_by(|a, b| a.value().total_cmp(&b.value()));
         let unit = smallest.filter(|unit| *unit != Number::ONE).filter(divides_all).unwrap_or(Number::ONE);

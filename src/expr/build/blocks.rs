@@ -78,9 +78,13 @@ pub(super) fn merge_stacks(stacks: Vec<Expr>) -> Vec<Expr> {
         let mut grid = vec![vec![Vec::new(); cols.len() - 1]; rows.len() - 1];
         for cell in all.iter().filter(|cell| !cell.block.is_zero()) {
             let (height, width) = cell.block.shape().sizes()?;
-            let covered = |cuts: &[usize], start, len| cuts.partition_point(|&cut| cut < start)..cuts.partition_point(|&cut| cut < start + len);
+            let covered = |cuts: &[usize], start, len| {
+                cuts.partition_point(|&cut| cut < start)..cuts.partition_point(|&cut| cut < start + len)
+            };
             let (down, across) = (covered(&rows, cell.row, height), covered(&cols, cell.col, width));
-            if down.len() * across.len() > WRITTEN_OUT || (down.len() * across.len() > 1 && height * width > WRITTEN_OUT) {
+            if down.len() * across.len() > WRITTEN_OUT
+                || (down.len() * across.len() > 1 && height * width > WRITTEN_OUT)
+            {
                 return None;
             }
             for (i, j) in down.flat_map(|i| across.clone().map(move |j| (i, j))) {
@@ -88,8 +92,15 @@ pub(super) fn merge_stacks(stacks: Vec<Expr>) -> Vec<Expr> {
                 grid[i][j].push(slice(&cell.block, &offset(rows[i] - cell.row), &offset(cols[j] - cell.col), &shape));
             }
         }
-        let block = |i: usize, j: usize, terms: Vec<Expr>| add(terms).broadcast(&Shape::fixed(rows[i + 1] - rows[i], cols[j + 1] - cols[j]));
-        Some(stack(grid.into_iter().enumerate().map(|(i, row)| row.into_iter().enumerate().map(|(j, terms)| block(i, j, terms)).collect()).collect()))
+        let block = |i: usize, j: usize, terms: Vec<Expr>| {
+            add(terms).broadcast(&Shape::fixed(rows[i + 1] - rows[i], cols[j + 1] - cols[j]))
+        };
+        Some(stack(
+            grid.into_iter()
+                .enumerate()
+                .map(|(i, row)| row.into_iter().enumerate().map(|(j, terms)| block(i, j, terms)).collect())
+                .collect(),
+        ))
     };
     match (stacks.len() > 1).then(merged).flatten() {
         Some(sum) => vec![sum],
@@ -115,19 +126,24 @@ pub fn slice(of: &Expr, row: &Expr, col: &Expr, shape: &Shape) -> Expr {
         return Expr::zeros(shape);
     }
     let simpler = match of.node() {
-        Node::Linear(Linear::Slice { row: above, col: before }, inner) => Some(slice(inner, &(above + row), &(before + col), shape)),
+        Node::Linear(Linear::Slice { row: above, col: before }, inner) => {
+            Some(slice(inner, &(above + row), &(before + col), shape))
+        }
         Node::Linear(Linear::Transpose, inner) => Some(transpose(&slice(inner, col, row, &shape.transposed()))),
         Node::MatMul(chain) => {
             let mut chain = chain.clone();
             let last = chain.len() - 1;
             chain[0] = slice(&chain[0], row, &0.into(), &Shape::new(shape.rows.clone(), chain[0].shape().cols.clone()));
-            chain[last] = slice(&chain[last], &0.into(), col, &Shape::new(chain[last].shape().rows.clone(), shape.cols.clone()));
+            chain[last] =
+                slice(&chain[last], &0.into(), col, &Shape::new(chain[last].shape().rows.clone(), shape.cols.clone()));
             Some(matmul(chain))
         }
         Node::Stack(_) | Node::Identity => slice_written_out(of, row, col, shape),
         _ => rearranged(of, shape, &|part| slice(part, row, col, shape)),
     };
-    simpler.unwrap_or_else(|| Expr::new(Node::Linear(Linear::Slice { row: row.clone(), col: col.clone() }, of.clone()), shape.clone()))
+    simpler.unwrap_or_else(|| {
+        Expr::new(Node::Linear(Linear::Slice { row: row.clone(), col: col.clone() }, of.clone()), shape.clone())
+    })
 }
 
 fn slice_written_out(of: &Expr, row: &Expr, col: &Expr, shape: &Shape) -> Option<Expr> {
@@ -154,7 +170,12 @@ fn slice_written_out(of: &Expr, row: &Expr, col: &Expr, shape: &Shape) -> Option
             rows.push(Vec::new());
         }
         let part = Shape::fixed(down.len(), across.len());
-        rows.last_mut()?.push(slice(&cell.block, &offset(down.start - cell.row), &offset(across.start - cell.col), &part));
+        rows.last_mut()?.push(slice(
+            &cell.block,
+            &offset(down.start - cell.row),
+            &offset(across.start - cell.col),
+            &part,
+        ));
     }
     (!rows.is_empty()).then(|| stack(rows))
 }

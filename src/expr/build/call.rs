@@ -1,6 +1,9 @@
 //! Calls of functions, and the nodes that hold constraints.
 
-use crate::expr::{Applied, Atom, Constraint, Expr, Extremum, Goal, Interval, Lambda, Node, Number, Over, Semantics, Shape, Unspecified};
+use crate::expr::{
+    Applied, Atom, Constraint, Expr, Extremum, Goal, Interval, Lambda, Node, Number, Over, Semantics, Shape,
+    Unspecified,
+};
 
 /// A call of a built-in function that is no alias.
 pub fn call(atom: &'static Atom, mut args: Vec<Expr>) -> Expr {
@@ -118,7 +121,13 @@ pub fn indicator(constraints: Vec<Constraint>) -> Expr {
 
 /// Pieces in order, each with conditions that must all hold. One with none is the `else`.
 pub fn piecewise(pieces: Vec<(Vec<Constraint>, Expr)>) -> Expr {
-    let sides = |(all, value): &(Vec<Constraint>, Expr)| all.iter().map(|one| one.lhs.clone()).chain(all.iter().map(|one| one.rhs.clone())).chain([value.clone()]).collect::<Vec<_>>();
+    let sides = |(all, value): &(Vec<Constraint>, Expr)| {
+        all.iter()
+            .map(|one| one.lhs.clone())
+            .chain(all.iter().map(|one| one.rhs.clone()))
+            .chain([value.clone()])
+            .collect::<Vec<_>>()
+    };
     let shape = Shape::of_all(&pieces.iter().flat_map(sides).collect::<Vec<_>>());
     let mut kept = Vec::new();
     for (conditions, value) in pieces {

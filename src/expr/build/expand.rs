@@ -15,7 +15,10 @@ pub fn expand(expr: &Expr) -> Expr {
             if choices.len() * terms.len() > MOST_TERMS {
                 return expr.clone();
             }
-            choices = choices.iter().flat_map(|chosen| terms.iter().map(|term| [&chosen[..], std::slice::from_ref(term)].concat())).collect();
+            choices = choices
+                .iter()
+                .flat_map(|chosen| terms.iter().map(|term| [&chosen[..], std::slice::from_ref(term)].concat()))
+                .collect();
         }
         add(choices.into_iter().map(multiply)).broadcast(expr.shape())
     };
@@ -28,7 +31,9 @@ pub fn expand(expr: &Expr) -> Expr {
                 1..=8 => vec![expand(base); *power as usize],
                 _ => vec![base.pow(*power)],
             });
-            multiplied(parts.collect(), &|chosen| product(Number::ONE, chosen.into_iter().map(|part| (part, 1))).scaled(*number))
+            multiplied(parts.collect(), &|chosen| {
+                product(Number::ONE, chosen.into_iter().map(|part| (part, 1))).scaled(*number)
+            })
         }
         _ => expr.clone(),
     }

@@ -81,7 +81,9 @@ impl Expr {
             _ if by.is_zero() => Expr::zeros(self.shape()),
             Node::Number(number) => Expr::filled(*number * by, self.shape()),
             Node::Add(terms) => add(terms.iter().map(|term| term.scaled(by))),
-            Node::Stack(rows) => stack(rows.iter().map(|row| row.iter().map(|block| block.scaled(by)).collect()).collect()),
+            Node::Stack(rows) => {
+                stack(rows.iter().map(|row| row.iter().map(|block| block.scaled(by)).collect()).collect())
+            }
             Node::Product(number, factors) => match factors.as_slice() {
                 [(only, 1)] if only.shape() == self.shape() => only.scaled(*number * by),
                 _ => product(*number * by, factors.clone()),

@@ -60,9 +60,9 @@ fn of_product(of: &Expr) -> Expr {
     let splits = factors.iter().all(|(base, _)| is_stack(base) || (base.is_constant() && base.as_symbol().is_some()));
     let varying = factors.iter().find(|(base, _)| !base.is_constant()).or(factors.first());
     match varying.filter(|(base, _)| splits && is_stack(base)).and_then(|(base, _)| cells(base)) {
-        Some(cells) => add(cells.iter().map(|cell| {
-            total(&slice(of, &(cell.row as i64).into(), &(cell.col as i64).into(), cell.block.shape()))
-        })),
+        Some(cells) => add(cells
+            .iter()
+            .map(|cell| total(&slice(of, &(cell.row as i64).into(), &(cell.col as i64).into(), cell.block.shape())))),
         None => plain(of),
     }
 }

@@ -81,7 +81,9 @@ pub(super) fn stack(rows: &[Vec<Expr>], value: &dyn Fn(&Expr) -> Result<Value, E
     if placed.iter().any(|(.., block)| matches!(block, Value::Matrix(Matrix::Sparse(_)))) {
         let mut entries = Vec::new();
         for (top, left, block) in placed {
-            entries.extend(block.matrix()?.to_sparse().triplets().map(|(i, j, value)| (top as u32 + i, left as u32 + j, value)));
+            entries.extend(
+                block.matrix()?.to_sparse().triplets().map(|(i, j, value)| (top as u32 + i, left as u32 + j, value)),
+            );
         }
         return Ok(Sparse::from_triplets(height, width, entries).into());
     }

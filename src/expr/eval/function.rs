@@ -1,7 +1,9 @@
 //! Values of calls, perspectives, piecewise functions and inner problems.
 
 use super::{EvalError, Evaluator, ROUNDING, Violation};
-use crate::expr::{Applied, Atom, Constraint, Expr, Extremum, Goal, Interval, Lambda, Node, Over, Relation, Semantics, Value};
+use crate::expr::{
+    Applied, Atom, Constraint, Expr, Extremum, Goal, Interval, Lambda, Node, Over, Relation, Semantics, Value,
+};
 use crate::linalg::vector;
 
 /// Two sizes of argument, far apart, at which a function's growth is read off.
@@ -49,7 +51,11 @@ impl Evaluator<'_> {
             return Ok(value.clone());
         }
         let violation = Violation::among(&value.map(outside)?, &self.magnitude(expr)?)?;
-        if self.allows(violation) { value.map(|entry| entry.clamp(domain.lower, domain.upper)) } else { Ok(value.clone()) }
+        if self.allows(violation) {
+            value.map(|entry| entry.clamp(domain.lower, domain.upper))
+        } else {
+            Ok(value.clone())
+        }
     }
 
     fn at(&self, function: &Lambda, arg: Value) -> Result<Value, EvalError> {
@@ -81,7 +87,9 @@ impl Evaluator<'_> {
         entries.iter().enumerate().for_each(|(i, entry)| sizes[i % groups] = entry.abs().max(sizes[i % groups]));
         // At a scale of zero, the value is the limit as the scale shrinks.
         let near = |far: f64| {
-            let shrunk = |group: usize| if scales[group] > 0.0 { scales[group] } else { (sizes[group] / far).max(f64::MIN_POSITIVE) };
+            let shrunk = |group: usize| {
+                if scales[group] > 0.0 { scales[group] } else { (sizes[group] / far).max(f64::MIN_POSITIVE) }
+            };
             let ratios = entries.iter().enumerate().map(|(i, entry)| entry / shrunk(i % groups)).collect();
             let values = self.each_group(function, &Value::from_entries(rows, cols, ratios))?.entries(groups)?;
             Ok::<Vec<f64>, EvalError>(values.iter().enumerate().map(|(group, value)| value * shrunk(group)).collect())
@@ -130,7 +138,9 @@ impl Evaluator<'_> {
     pub(super) fn piecewise(&self, pieces: &[(Vec<Constraint>, Expr)]) -> Result<Value, EvalError> {
         // A piece may be outside its own domain where another piece holds, which is no violation.
         let (allowance, worst) = (self.allowance.replace(ROUNDING), self.worst.get());
-        let parts = pieces.iter().flat_map(|(conditions, value)| [value].into_iter().chain(conditions.iter().flat_map(|one| [&one.lhs, &one.rhs])));
+        let parts = pieces.iter().flat_map(|(conditions, value)| {
+            [value].into_iter().chain(conditions.iter().flat_map(|one| [&one.lhs, &one.rhs]))
+        });
         let operands: Result<Vec<Value>, EvalError> = parts.map(|part| self.narrow(part)).collect();
         self.allowance.set(allowance);
         self.worst.set(worst);
@@ -140,13 +150,18 @@ impl Evaluator<'_> {
             for (conditions, _) in pieces {
                 let (piece, rest) = entries.split_at(1 + 2 * conditions.len());
                 let sides = conditions.iter().zip(piece[1..].chunks(2));
-                let distances = sides.filter(|(one, pair)| !holds(pair[0], one.relation, pair[1])).map(|(one, pair)| match one.relation {
-                    Relation::LessEq | Relation::GreaterEq | Relation::Equal => (pair[0] - pair[1]).abs(),
-                    _ => f64::INFINITY,
-                });
+                let distances =
+                    sides.filter(|(one, pair)| !holds(pair[0], one.relation, pair[1])).map(|(one, pair)| {
+                        match one.relation {
+                            Relation::LessEq | Relation::GreaterEq | Relation::Equal => (pair[0] - pair[1]).abs(),
+                            _ => f64::INFINITY,
+                        }
+                    });
                 let Some(distance) = distances.reduce(f64::max) else {
                     // An `else: inf` is only the outside of the other pieces.
-                    if piece[0].is_infinite() && conditions.is_empty() && self.allows(nearest.0) { return nearest.1 }
+                    if piece[0].is_infinite() && conditions.is_empty() && self.allows(nearest.0) {
+                        return nearest.1;
+                    }
                     return piece[0];
                 };
                 if distance < nearest.0.absolute {
@@ -162,9 +177,15 @@ impl Evaluator<'_> {
         // A solver that lifted the inner variables has already chosen them.
         if inner.goal != Goal::Argmin && inner.variables.iter().all(|variable| self.bindings.contains_key(variable)) {
             let outside = if inner.goal == Goal::Infimum { f64::INFINITY } else { f64::NEG_INFINITY };
-            return if self.admits_all(&inner.constraints)? { self.value(&inner.body) } else { Ok(Value::Scalar(outside)) };
+            return if self.admits_all(&inner.constraints)? {
+                self.value(&inner.body)
+            } else {
+                Ok(Value::Scalar(outside))
+            };
         }
-        self.inner.ok_or_else(|| EvalError::Invalid("an inner problem cannot be solved here".into()))?.solve(inner, self)
+        self.inner
+            .ok_or_else(|| EvalError::Invalid("an inner problem cannot be solved here".into()))?
+            .solve(inner, self)
     }
 }
 

@@ -157,11 +157,13 @@ impl<'a> Evaluator<'a> {
                 let first = others.next().unwrap_or(Ok(Value::Scalar(0.0)))?;
                 others.try_fold(first, |sum, term| sum.plus(&term?))
             }
-            Node::Product(number, factors) => factors.iter().try_fold(Value::Scalar(number.value()), |product, (base, power)| {
-                let base = self.narrow(base)?;
-                // Adding zero turns -0 into 0, so that 1/x is +inf at the edge of x >= 0.
-                product.times(&if *power == 1 { base } else { base.map(|entry| (entry + 0.0).powi(*power))? })
-            }),
+            Node::Product(number, factors) => {
+                factors.iter().try_fold(Value::Scalar(number.value()), |product, (base, power)| {
+                    let base = self.narrow(base)?;
+                    // Adding zero turns -0 into 0, so that 1/x is +inf at the edge of x >= 0.
+                    product.times(&if *power == 1 { base } else { base.map(|entry| (entry + 0.0).powi(*power))? })
+                })
+            }
             Node::MatMul(chain) => self.chain(chain, &|factor| self.value(factor)),
             Node::Linear(Linear::Total, operand) => self.total(operand),
             Node::Linear(map, operand) => self.linear(map, &self.value(operand)?, expr.shape()),
@@ -175,7 +177,9 @@ impl<'a> Evaluator<'a> {
             Node::Apply(applied) => self.apply(applied),
             Node::Unspecified(function, _) => Err(EvalError::NoValue(function.name.clone())),
             Node::Piecewise(pieces) => self.piecewise(pieces),
-            Node::Indicator(constraints) => Ok(Value::Scalar(if self.admits_all(constraints)? { 0.0 } else { f64::INFINITY })),
+            Node::Indicator(constraints) => {
+                Ok(Value::Scalar(if self.admits_all(constraints)? { 0.0 } else { f64::INFINITY }))
+            }
             Node::Extremum(inner) => self.extremum(inner),
         }
     }
@@ -214,7 +218,9 @@ impl<'a> Evaluator<'a> {
             factors.reverse();
         }
         let first = if factors[0].1 { factors[0].0.transpose()? } else { factors[0].0.clone() };
-        let product = factors[1..].iter().try_fold(first, |product, (factor, transposed)| factor.matmul(*transposed, &product))?;
+        let product = factors[1..]
+            .iter()
+            .try_fold(first, |product, (factor, transposed)| factor.matmul(*transposed, &product))?;
         if from_left { product.transpose() } else { Ok(product) }
     }
 }

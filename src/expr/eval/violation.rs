@@ -115,10 +115,12 @@ impl Evaluator<'_> {
                 sizes => sizes.zip(&Value::Scalar(self.floor * sizes.largest()?), f64::max)?,
             },
             Node::Add(terms) => terms[1..].iter().try_fold(whole(&terms[0])?, |sum, term| sum.plus(&whole(term)?))?,
-            Node::Product(number, factors) => factors.iter().try_fold(Value::Scalar(number.value().abs()), |product, (base, power)| {
-                let base = if *power > 0 { whole(base)? } else { self.narrow(base)? };
-                product.times(&if *power == 1 { base } else { base.map(|entry| entry.abs().powi(*power))? })
-            })?,
+            Node::Product(number, factors) => {
+                factors.iter().try_fold(Value::Scalar(number.value().abs()), |product, (base, power)| {
+                    let base = if *power > 0 { whole(base)? } else { self.narrow(base)? };
+                    product.times(&if *power == 1 { base } else { base.map(|entry| entry.abs().powi(*power))? })
+                })?
+            }
             Node::MatMul(chain) => match self.chain(chain, &whole)? {
                 span @ Value::Span(..) => span,
                 product => product.map(f64::abs)?,

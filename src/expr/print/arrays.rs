@@ -24,7 +24,9 @@ pub(super) fn linear(map: &Linear, operand: &Expr, shape: &Shape) -> Text {
             _ => Text::whole(format!("{}'", text(operand).at_least(Level::Whole))),
         },
         // A row of a matrix is a vector in the language.
-        Linear::Slice { row, col } => Text::whole(slice(operand, row, col, shape) + if shape.is_row() { "'" } else { "" }),
+        Linear::Slice { row, col } => {
+            Text::whole(slice(operand, row, col, shape) + if shape.is_row() { "'" } else { "" })
+        }
         Linear::DiagonalMatrix | Linear::Diagonal => call("diag"),
         Linear::Diff => call("diff"),
         Linear::Cumsum => call("cumsum"),
@@ -40,7 +42,11 @@ fn slice(operand: &Expr, row: &Expr, col: &Expr, shape: &Shape) -> String {
         _ => format!("{}:{}", start + 1, start + len.expr()),
     };
     let (rows, cols) = (range(row, &shape.rows, &operand.shape().rows), range(col, &shape.cols, &operand.shape().cols));
-    format!("{}[{}]", text(operand).at_least(Level::Whole), if operand.shape().is_column() { rows } else { list([rows, cols]) })
+    format!(
+        "{}[{}]",
+        text(operand).at_least(Level::Whole),
+        if operand.shape().is_column() { rows } else { list([rows, cols]) }
+    )
 }
 
 /// `name(entry for i in 1:m)`
@@ -61,7 +67,9 @@ fn total(of: &Expr) -> Text {
         (Node::Linear(Linear::Diagonal, matrix), _) => Text::whole(format!("trace({matrix})")),
         (Node::Call(atom, args), _) if atom.name == "abs" => calls::norm(&args[0], "norm1", "_1", None),
         (Node::Call(atom, args), _) if atom.name == "nonzero" => calls::norm(&args[0], "norm0", "_0", None),
-        (_, [(a, 1), (b, 1)]) if a.is_constant() || b.is_constant() || (a.is_affine() && b.is_affine()) => inner_product(a, b),
+        (_, [(a, 1), (b, 1)]) if a.is_constant() || b.is_constant() || (a.is_affine() && b.is_affine()) => {
+            inner_product(a, b)
+        }
         _ => Text::whole(format!("sum({of})")),
     }
 }

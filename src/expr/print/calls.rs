@@ -12,7 +12,9 @@ pub(super) fn in_bars(arg: &Expr) -> Option<String> {
 /// A norm, with the subscript that it has on a vector, and on a matrix if it has one.
 pub(super) fn norm(arg: &Expr, name: &str, on_vector: &str, on_matrix: Option<&str>) -> Text {
     let subscript = if arg.shape().is_matrix() { on_matrix } else { Some(on_vector) };
-    Text::whole(in_bars(arg).zip(subscript).map_or_else(|| format!("{name}({arg})"), |(bars, subscript)| bars + subscript))
+    Text::whole(
+        in_bars(arg).zip(subscript).map_or_else(|| format!("{name}({arg})"), |(bars, subscript)| bars + subscript),
+    )
 }
 
 /// The order of a norm as text, and its argument.
@@ -50,7 +52,10 @@ pub(super) fn call(whole: &Expr, atom: &Atom, args: &[Expr]) -> Text {
         ("norm_p", [x, p]) if !x.shape().is_matrix() => Text::whole(format!("norm({x}, {p})")),
         ("power", [x, p]) => {
             let operator = if whole.is_scalar() { "^" } else { ".^" };
-            Text(format!("{}{operator}{}", text(x).at_least(Level::Whole), text(p).at_least(Level::Whole)), Level::Power)
+            Text(
+                format!("{}{operator}{}", text(x).at_least(Level::Whole), text(p).at_least(Level::Whole)),
+                Level::Power,
+            )
         }
         ("quad_form", [x, p]) if x.as_symbol().is_some() => {
             Text(format!("{x}'*{}*{x}", text(p).at_least(Level::Whole)), Level::Product)
@@ -76,6 +81,9 @@ pub(super) fn apply(applied: &Applied) -> Text {
         (Some(named), _) => Text::whole(named),
         (_, Some(name)) => Text::whole(format!("{name}({})", applied.arg)),
         // Only a step or a message shows rows that are in no sum and no constraint.
-        _ => Text::whole(format!("[{} for each row {} of {}]", applied.function.body, applied.function.formal, applied.arg)),
+        _ => Text::whole(format!(
+            "[{} for each row {} of {}]",
+            applied.function.body, applied.function.formal, applied.arg
+        )),
     }
 }

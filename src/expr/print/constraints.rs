@@ -5,16 +5,19 @@ use crate::expr::{Constraint, Expr, Relation, rows};
 use std::collections::HashMap;
 use std::fmt;
 
-pub(super) fn sign(relation: Relation) -> &'static str {
-    match relation {
-        Relation::Less => "<",
-        Relation::LessEq => "<=",
-        Relation::Equal => "==",
-        Relation::NotEqual => "!=",
-        Relation::GreaterEq => ">=",
-        Relation::Greater => ">",
-        Relation::SuccEq => ">>",
-        Relation::PrecEq => "<<",
+impl Constraint {
+    /// How a relation is written.
+    pub fn sign(relation: Relation) -> &'static str {
+        match relation {
+            Relation::Less => "<",
+            Relation::LessEq => "<=",
+            Relation::Equal => "==",
+            Relation::NotEqual => "!=",
+            Relation::GreaterEq => ">=",
+            Relation::Greater => ">",
+            Relation::SuccEq => ">>",
+            Relation::PrecEq => "<<",
+        }
     }
 }
 
@@ -34,7 +37,8 @@ pub fn chains(constraints: &[Constraint]) -> Vec<String> {
         let is_free = |other: &&usize| is_middle && **other != place && !joined[**other] && !joined[place];
         if let Some(&other) = upper_bounds.get(&lower.rhs).filter(is_free) {
             let upper = constraints[other].ascending();
-            texts[place.min(other)] = Some(format!("{lower} {} {}", sign(upper.relation), upper.rhs.narrowed()));
+            texts[place.min(other)] =
+                Some(format!("{lower} {} {}", Constraint::sign(upper.relation), upper.rhs.narrowed()));
             texts[place.max(other)] = None;
             (joined[place], joined[other]) = (true, true);
         }
@@ -50,6 +54,6 @@ impl fmt::Display for Constraint {
             return write!(out, "{} {range}", self.map(|side| rows::row_of(side, &index)));
         }
         let side = |side: &Expr| if self.is_semidefinite() && !side.is_zero() { side.clone() } else { side.narrowed() };
-        write!(out, "{} {} {}", side(lhs), sign(*relation), side(rhs))
+        write!(out, "{} {} {}", side(lhs), Constraint::sign(*relation), side(rhs))
     }
 }

@@ -46,23 +46,37 @@ fn sizes(shape: &Shape) -> String {
     if shape.is_column() { shape.rows.to_string() } else { list([&shape.rows, &shape.cols]) }
 }
 
+impl Structure {
+    /// As it follows a name in a declaration.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Structure::Symmetric => " symmetric",
+            Structure::Psd => " psd",
+            Structure::Pd => " pd",
+        }
+    }
+}
+
 /// `x[n]`, `S[3, 3] symmetric`: a symbol as `var`, `param` and `over` declare it.
 pub fn declaration(symbol: &Expr) -> String {
-    let structure = match symbol.as_symbol().and_then(|symbol| symbol.structure) {
-        _ if symbol.is_scalar() => return symbol.name().into(),
-        None => "",
-        Some(Structure::Symmetric) => " symmetric",
-        Some(Structure::Psd) => " psd",
-        Some(Structure::Pd) => " pd",
-    };
+    if symbol.is_scalar() {
+        return symbol.name().into();
+    }
+    let structure = symbol.as_symbol().and_then(|symbol| symbol.structure).map_or("", Structure::keyword);
     format!("{}[{}]{structure}", symbol.name(), sizes(symbol.shape()))
 }
 
 /// An index whose name is in none of `parts`, and the words that give its range.
 fn index_for(parts: &[&Expr], count: &Dim) -> (Expr, String) {
     let sizes = count.expr();
-    let is_free = |name: &String| !parts.iter().chain([&&sizes]).any(|part| part.any(&mut |inner| inner.name() == name));
-    let name = ["i", "j", "k"].map(String::from).into_iter().chain((1..).map(|n| format!("i{n}"))).find(is_free).unwrap_or_default();
+    let is_free =
+        |name: &String| !parts.iter().chain([&&sizes]).any(|part| part.any(&mut |inner| inner.name() == name));
+    let name = ["i", "j", "k"]
+        .map(String::from)
+        .into_iter()
+        .chain((1..).map(|n| format!("i{n}")))
+        .find(is_free)
+        .unwrap_or_default();
     let range = format!("for {name} in 1:{count}");
     (Symbol::new(name, Role::Size, Shape::SCALAR).into(), range)
 }
@@ -82,9 +96,10 @@ fn text(expr: &Expr) -> Text {
             }
             Text(sum, Level::Sum)
         }
-        Node::MatMul(chain) => {
-            Text(chain.iter().map(|factor| text(factor).at_least(Level::Whole)).collect::<Vec<_>>().join("*"), Level::Product)
-        }
+        Node::MatMul(chain) => Text(
+            chain.iter().map(|factor| text(factor).at_least(Level::Whole)).collect::<Vec<_>>().join("*"),
+            Level::Product,
+        ),
         Node::Linear(map, operand) => arrays::linear(map, operand, expr.shape()),
         Node::Stack(rows) => arrays::stack(rows, expr.shape()),
         Node::Identity => Text::whole(format!("eye({})", expr.shape().rows)),
@@ -102,7 +117,11 @@ fn text(expr: &Expr) -> Text {
             };
             let conditions = list(chains(&inner.constraints));
             let conditions = if conditions.is_empty() { conditions } else { format!(" where {conditions}") };
-            Text::whole(format!("{name}({} over {}{conditions})", inner.body, list(inner.variables.iter().map(declaration))))
+            Text::whole(format!(
+                "{name}({} over {}{conditions})",
+                inner.body,
+                list(inner.variables.iter().map(declaration))
+            ))
         }
     }
 }
@@ -110,7 +129,8 @@ fn text(expr: &Expr) -> Text {
 /// The conditions of a piece came from one chain, and are in its order.
 fn piece((conditions, value): &(Vec<Constraint>, Expr)) -> String {
     let Some(first) = conditions.first() else { return format!("else: {}", value.narrowed()) };
-    let rest: String = conditions.iter().map(|one| format!(" {} {}", constraints::sign(one.relation), one.rhs.narrowed())).collect();
+    let rest: String =
+        conditions.iter().map(|one| format!(" {} {}", Constraint::sign(one.relation), one.rhs.narrowed())).collect();
     format!("{}{rest}: {}", first.lhs.narrowed(), value.narrowed())
 }
 
@@ -126,6 +146,8 @@ impl fmt::Display for Expr {
             _ => None,
         };
         let has_perspective = self.any(&mut |part| written_out(part).is_some());
-        out.write_str(&text(&if has_perspective { self.rewrite(&mut |part| written_out(part)) } else { self.clone() }).0)
+        out.write_str(
+            &text(&if has_perspective { self.rewrite(&mut |part| written_out(part)) } else { self.clone() }).0,
+        )
     }
 }

@@ -6,7 +6,11 @@ use crate::expr::{Expr, Linear, Node, Number};
 /// Whether a fraction reads better in front of this factor, as in `1/2*||x||^2`, than under it.
 fn wants_fraction_first(base: &Expr) -> bool {
     match base.node() {
-        Node::Linear(Linear::Total, _) | Node::Unspecified(..) | Node::Piecewise(_) | Node::Indicator(_) | Node::Extremum(_) => true,
+        Node::Linear(Linear::Total, _)
+        | Node::Unspecified(..)
+        | Node::Piecewise(_)
+        | Node::Indicator(_)
+        | Node::Extremum(_) => true,
         Node::Call(atom, _) => !atom.is_entrywise() && base.is_scalar(),
         _ => false,
     }
@@ -27,7 +31,11 @@ fn rank(base: &Expr) -> u8 {
 
 fn power(base: &Expr, exponent: i32) -> Text {
     let operator = if base.is_scalar() { "^" } else { ".^" };
-    if exponent == 1 { text(base) } else { Text(format!("{}{operator}{exponent}", text(base).at_least(Level::Whole)), Level::Power) }
+    if exponent == 1 {
+        text(base)
+    } else {
+        Text(format!("{}{operator}{exponent}", text(base).at_least(Level::Whole)), Level::Power)
+    }
 }
 
 /// Scalars joined by `*`, then arrays by `.*`.
@@ -41,8 +49,18 @@ fn joined(number: Number, factors: &[(Expr, i32)]) -> Text {
     for (place, (base, exponent)) in factors.iter().enumerate() {
         // `2*A*x` needs no parentheses, but `y .* (A*x)` does.
         let is_open = place + 1 == factors.len() && arrays <= 1;
-        let factor = power(base, exponent.saturating_abs()).at_least(if is_open { Level::Product } else { Level::Power });
-        out.extend([if out.is_empty() { "" } else if after_array { " .* " } else { "*" }, &factor]);
+        let factor =
+            power(base, exponent.saturating_abs()).at_least(if is_open { Level::Product } else { Level::Power });
+        out.extend([
+            if out.is_empty() {
+                ""
+            } else if after_array {
+                " .* "
+            } else {
+                "*"
+            },
+            &factor,
+        ]);
         after_array = !base.is_scalar();
     }
     Text(out, if factors.is_empty() { Level::Whole } else { Level::Product })
@@ -67,7 +85,9 @@ pub(super) fn product(expr: &Expr) -> Text {
     let (below, below_arrays): (Vec<_>, Vec<_>) = below.into_iter().partition(|(base, _)| base.is_scalar());
     let is_fraction = denominator != 1 || !below.is_empty();
     let trailing = match above.iter().position(|(base, _)| wants_fraction_first(base)) {
-        Some(place) if is_fraction && below_arrays.is_empty() && below.iter().all(|(base, _)| base.is_constant()) => above.split_off(place),
+        Some(place) if is_fraction && below_arrays.is_empty() && below.iter().all(|(base, _)| base.is_constant()) => {
+            above.split_off(place)
+        }
         _ => Vec::new(),
     };
     let mut whole = joined(numerator, &above);
@@ -80,7 +100,8 @@ pub(super) fn product(expr: &Expr) -> Text {
         whole = Text(format!("{}/{under}", whole.at_least(Level::Product)), Level::Product);
     }
     if !trailing.is_empty() {
-        whole = Text(format!("{}*{}", whole.0, joined(Number::ONE, &trailing).at_least(Level::Product)), Level::Product);
+        whole =
+            Text(format!("{}*{}", whole.0, joined(Number::ONE, &trailing).at_least(Level::Product)), Level::Product);
     }
     if number.is_negative() { Text(format!("-{}", whole.at_least(Level::Product)), Level::Product) } else { whole }
 }

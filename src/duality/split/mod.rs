@@ -1,0 +1,66 @@
+//! A problem as an affine cost plus plain functions of affine arguments, which both the dual and the engines start from.
+
+use crate::expr::{Expr, Lambda};
+use crate::model::Problem;
+use crate::syntax::Diagnostic;
+
+#[derive(Clone, Debug)]
+pub enum Usage {
+    /// A term of the objective, with a nonnegative constant weight: a scalar, or one for each group.
+    Weighted(Expr),
+    /// The function is at most this variable, which has an entry for each group.
+    Epigraph(Expr),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// A term of the objective, or a function inside another or inside a constraint.
+    Function,
+    /// A constraint that is not the user's to dualise: from an indicator, a bound or a function's definition.
+    Set,
+    /// The constraint at this place under `subject to`. The block's dual is its multiplier.
+    Constraint(usize),
+}
+
+/// `function(arg)`, or its perspective `scale*function(arg/scale)`, summed over its groups or bounded in each.
+///
+/// The groups are the entries, the rows or the whole of `arg`. The body of `function`, in its formal `z`, is one of:
+/// - over entries: any function that the scalar engine takes. Most are `z^2`, an atom at `z` (negated if it is
+///   concave), `indicator(z <= 0)` or `indicator(z == 0)`;
+/// - over rows or the whole: a numeric atom at `z` (negated if it is concave), the total of an entrywise function
+///   of `z`, one of those two at `eigenvalues(z)` or `singular_values(z)`, `indicator(z << 0)`, or an unspecified function.
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub function: Lambda,
+    /// Affine, and of full shape.
+    pub arg: Expr,
+    /// Affine: a scalar, or one for each group.
+    pub scale: Option<Expr>,
+    pub usage: Usage,
+    pub origin: Origin,
+    /// If not, no engine takes the problem, and its dual only bounds it.
+    pub is_convex: bool,
+    /// Variables that stand for the block's dual vector: its parts for `arg`, for `scale` (one for each group),
+    /// and for the epigraph's variable (which is nonpositive).
+    pub dual: Expr,
+    pub scale_dual: Option<Expr>,
+    pub height_dual: Option<Expr>,
+}
+
+/// `minimize cost + the sum of the blocks`. A maximisation is negated.
+#[derive(Clone, Debug)]
+pub struct Split {
+    /// The problem's own, then those of inner problems and of epigraphs.
+    pub variables: Vec<Expr>,
+    /// Affine.
+    pub cost: Expr,
+    pub blocks: Vec<Block>,
+}
+
+impl Split {
+    /// # Errors
+    /// If a term is not convex, other than an entrywise one in the objective.
+    pub fn of(_problem: &Problem) -> Result<Split, Diagnostic> {
+        todo!()
+    }
+}

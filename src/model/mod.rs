@@ -1,0 +1,20 @@
+//! From a syntax tree to a problem: names, shapes, data and paper spellings.
+
+mod arrays;
+mod binders;
+mod calls;
+mod declare;
+mod expression;
+mod formula;
+mod infer;
+mod load;
+mod preamble;
+mod problem;
+mod scope;
+pub mod spelling;
+
+pub use formula::{Formula, Point};
+pub use load::DataFile;
+pub use preamble::Preamble;
+pub use problem::{Given, Inputs, Labelled, Problem};
+pub use scope::{MAX_NODES, Scope, template};

@@ -1,0 +1,157 @@
+//! The names in force while a text is read, and what has been learnt about them.
+
+use super::{DataFile, Inputs, Preamble};
+use crate::expr::{Atom, Constraint, Expr, Facts, Unspecified};
+use crate::syntax::ast::{self, Name, StatementKind};
+use crate::syntax::{self, Diagnostic, Span};
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+/// The most nodes that one expression may have once its names are written out, and the most that are read in all.
+pub const MAX_NODES: usize = 2_000_000;
+/// The deepest that an expression may be once its names are written out.
+const MAX_DEPTH: usize = 1000;
+
+pub(super) type Read<T> = Result<T, Diagnostic>;
+
+#[derive(Clone, Debug)]
+pub(super) enum Function {
+    Defined(Arc<(Vec<Name>, ast::Expr)>),
+    Unspecified(Unspecified),
+}
+
+/// What a text has declared.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    pub(super) inputs: Inputs,
+    pub(super) values: HashMap<String, Expr>,
+    pub(super) functions: HashMap<String, Function>,
+    /// Arguments, indices and inner variables, innermost last.
+    pub(super) locals: Vec<(String, Expr)>,
+    /// The `def`s being written out.
+    pub(super) calling: Vec<String>,
+    /// Names whose declarations failed, so that their uses need no message.
+    pub(super) broken: HashSet<String>,
+    pub(super) nodes_read: usize,
+    /// Whether this is one of an atom's own formulas, whose conditions have been checked already.
+    pub(super) is_template: bool,
+    /// Whether a `param` or `let` statement is being read.
+    pub(super) is_declaring: bool,
+    pub(super) spans: HashMap<Expr, Span>,
+    pub variables: Vec<Expr>,
+    /// The bounds in `var` statements.
+    pub bounds: Vec<Constraint>,
+    pub facts: Facts,
+    pub preamble: Preamble,
+    pub data: Vec<DataFile>,
+}
+
+impl Scope {
+    /// The parameter, size, variable or `let` of this name.
+    pub fn get(&self, name: &str) -> Option<&Expr> {
+        self.values.get(name)
+    }
+
+    /// Whether a new variable of this name would clash with something.
+    pub fn is_taken(&self, name: &str) -> bool {
+        self.values.contains_key(name) || self.functions.contains_key(name)
+    }
+
+    /// Where `part`, or failing that something inside it, was written.
+    pub fn span_of(&self, part: &Expr) -> Option<Span> {
+        let mut span = None;
+        part.any(&mut |inner| {
+            span = self.spans.get(inner).or_else(|| self.spans.get(&inner.split_constant().1)).copied();
+            span.is_some()
+        });
+        span
+    }
+
+    /// Reads an expression in these names, with `extra` ones that hide them.
+    ///
+    /// # Errors
+    /// If it does not parse, or makes no sense here. The spans are in `text`.
+    pub fn read(&mut self, text: &str, extra: &[(&str, &Expr)]) -> Result<Expr, Diagnostic> {
+        let statements = syntax::parse(text).map_err(|mut errors| errors.swap_remove(0))?;
+        let [ast::Statement { kind: StatementKind::Expression(tree), .. }] = &statements[..] else {
+            return Err(Diagnostic::new(format!("`{text}` is not one expression")));
+        };
+        let locals = extra.iter().map(|(name, value)| ((*name).to_owned(), (*value).clone()));
+        self.with_locals(locals.collect(), |scope| scope.expression(tree))
+    }
+
+    pub(super) fn with_locals<T>(&mut self, locals: Vec<(String, Expr)>, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.locals.len();
+        self.locals.extend(locals);
+        let result = read(self);
+        self.locals.truncate(outer);
+        result
+    }
+
+    pub(super) fn find(&self, name: &str) -> Option<&Expr> {
+        self.locals
+            .iter()
+            .rev()
+            .find(|(local, _)| local == name)
+            .map(|(_, value)| value)
+            .or_else(|| self.values.get(name))
+    }
+
+    /// Refuses what has grown past the limits, and notes where it was written.
+    pub(super) fn admit(&mut self, expr: Expr, span: Span) -> Read<Expr> {
+        self.nodes_read += 1;
+        if expr.size() > MAX_NODES || self.nodes_read > MAX_NODES || expr.depth() > MAX_DEPTH {
+            let message =
+                format!("written out, this is too large: the limits are {MAX_NODES} terms and a depth of {MAX_DEPTH}");
+            return Err(Diagnostic::new(message).help("put large data in a file, and read it with `load`"));
+        }
+        if !expr.is_affine() && !self.is_template && self.calling.is_empty() {
+            self.spans.entry(expr.split_constant().1).or_insert(span);
+        }
+        Ok(expr)
+    }
+}
+
+/// The closest of `known` to a misspelt name.
+pub(super) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let distance = |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
+    let (distance, closest) = known.map(|other| (distance(other), other)).min()?;
+    (distance <= name.len().div_ceil(3) && distance < name.len()).then_some(closest)
+}
+
+/// One of the built-in formulas, with `bindings` for its names.
+///
+/// # Errors
+/// If the shapes of the bindings do not suit it.
+pub fn template(text: &str, bindings: &[(&str, &Expr)]) -> Result<Expr, Diagnostic> {
+    Scope { is_template: true, ..Scope::default() }
+        .read(text, bindings)
+        .map_err(|error| Diagnostic { span: None, ..error })
+}
+
+impl Atom {
+    /// One of this atom's formulas at `args`, with `extra` for names such as `y` and `t`.
+    ///
+    /// # Errors
+    /// If the shapes of the arguments do not suit it.
+    pub fn formula(&self, text: &str, args: &[Expr], extra: &[(&str, &Expr)]) -> Result<Expr, Diagnostic> {
+        let params = self.params.iter().map(|(name, _)| *name).zip(args);
+        template(text, &params.chain(extra.iter().copied()).collect::<Vec<_>>())
+    }
+
+    /// The `definition` at `args`. That of an entrywise atom is written for scalars, and applies to each entry.
+    ///
+    /// # Errors
+    /// If the shapes of the arguments do not suit it.
+    pub fn defined_at(&self, args: &[Expr]) -> Result<Expr, Diagnostic> {
+        let formal = |(place, arg): (usize, &Expr)| match () {
+            _ if self.is_entrywise() && !arg.is_scalar() => Expr::variable("z", crate::expr::Shape::SCALAR),
+            // `perspective` acts on variables, so it must see the argument as one.
+            _ if place == 0 && self.definition.contains("perspective") => Expr::variable_like("z", arg),
+            _ => arg.clone(),
+        };
+        let formals: Vec<Expr> = args.iter().enumerate().map(formal).collect();
+        let actual = formals.iter().cloned().zip(args.iter().cloned()).filter(|(formal, arg)| formal != arg);
+        Ok(actual.collect::<crate::expr::Substitution>().apply(&self.formula(self.definition, &formals, &[])?))
+    }
+}
