@@ -80,7 +80,7 @@ fn engines(model: Option<&Model<'_>>, small: bool) -> Vec<Engine> {
         .iter()
         .all(|curve| curve.0.len() == 1 && curve.domain() == (f64::NEG_INFINITY, f64::INFINITY));
     // A penalty with kinks keeps the primal's working set small. Without any, the shorter side is the cheaper.
-    let is_wide = design.width > design.height / 2 && design.width > 200;
+    let is_wide = design.width > (2 * design.height).max(200) || design.width > (design.height / 2).max(800);
     let by_rows = (!primal || is_wide && is_plain) && dual::suits(model);
     // Under such a penalty a step on a row is slow, and few rows make an interior-point step quick.
     let mut order = [(by_rows, Engine::Dual), (primal, Engine::Primal), (!small, Engine::Interior)];

@@ -22,8 +22,11 @@ pub struct Referee<'a> {
     /// The relative error at which the next point is offered.
     target: f64,
     error: f64,
-    /// The error when it last fell markedly, and the reviews since.
-    mark: (f64, usize),
+    /// The largest objective so far, which gives an optimum of zero a scale.
+    largest: f64,
+    /// The error and the objective when either last fell markedly, and the reviews since.
+    mark: (f64, f64),
+    idle: usize,
     /// The best point within the tolerance, while the aim is higher.
     kept: Option<(f64, Point)>,
 }
@@ -40,14 +43,16 @@ impl<'a> Referee<'a> {
             aim,
             target: aim,
             error: 1.0,
-            mark: (f64::INFINITY, 0),
+            largest: 1e-290,
+            mark: (f64::INFINITY, 0.0),
+            idle: 0,
             kept: None,
         }
     }
 
     /// Forgets the last engine's progress.
     pub fn restart(&mut self) {
-        (self.earlier, self.target, self.mark, self.kept) = (self.iterations, self.aim, (f64::INFINITY, 0), None);
+        (self.earlier, self.target, self.mark, self.kept) = (self.iterations, self.aim, (f64::INFINITY, 0.0), None);
     }
 
     pub fn target(&self) -> f64 {
@@ -66,14 +71,18 @@ impl<'a> Referee<'a> {
             return Some(self.finish(None, Ending::Stalled));
         }
         self.judge.progress(self.iterations, primal, primal - gap);
-        self.error = (gap.abs() / primal.abs().max(f64::MIN_POSITIVE)).max(residual);
+        self.largest = self.largest.max(primal.abs());
+        self.error = (gap.abs() / primal.abs().max(1e-8 * self.largest)).max(residual);
         if self.limits.reached(self.iterations) {
             return Some(self.finish(Some(point()), Ending::Stopped));
         }
-        // Far from the solution the relative gap can stay level while both values move.
-        let measure = gap.abs().max(residual * primal.abs());
-        self.mark = if measure < 0.7 * self.mark.0 { (measure, 0) } else { (self.mark.0, self.mark.1 + 1) };
-        let patience = if self.kept.is_some() && self.mark.1 >= 2 { 0 } else { patience };
+        // Far from the solution the gap can stay level while the objective falls.
+        let (measure, (last_measure, last_primal)) = (gap.abs().max(residual * primal.abs()), self.mark);
+        self.idle += 1;
+        if measure < 0.7 * last_measure || (1e-8 * self.largest..0.98 * last_primal).contains(&primal) {
+            (self.mark, self.idle) = ((measure.min(last_measure), primal), 0);
+        }
+        let patience = if self.kept.is_some() && self.idle >= 2 { 0 } else { patience };
         if self.error <= self.target {
             if self.judge.accepts(&point()) {
                 return Some(Ending::Accepted);
@@ -82,7 +91,7 @@ impl<'a> Referee<'a> {
             if self.target < 1e-16 {
                 return Some(self.finish(None, Ending::Stalled));
             }
-        } else if self.mark.1 >= patience || self.iterations - self.earlier >= 20 * patience {
+        } else if self.idle >= patience || self.iterations - self.earlier >= 20 * patience {
             return Some(self.finish(Some(point()), Ending::Stalled));
         } else if self.target == self.aim
             && self.error < self.kept.as_ref().map_or(0.9 * self.limits.tolerance, |kept| kept.0)

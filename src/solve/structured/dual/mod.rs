@@ -66,6 +66,8 @@ struct Ascent<'a> {
 }
 
 pub fn run(model: &Model<'_>, start: Option<&Point>, referee: &mut Referee<'_>) -> Ending {
+    // Newton steps on the primal are the better way on with a smooth loss on ill-conditioned data.
+    let patience = if super::primal::suits(model) { 2 } else { 12 };
     let transposed = model.design.transposed();
     let mut at = Ascent::new(model, Lanes::of(&transposed), start);
     let mut active = at.activate(0..at.lanes.len());
@@ -74,7 +76,7 @@ pub fn run(model: &Model<'_>, start: Option<&Point>, referee: &mut Referee<'_>) 
         let mut effort = referee.effort(3 * pass);
         at.ascend(&mut active, &mut effort);
         let (estimate, margins) = at.estimate();
-        if let Some(ending) = referee.review(estimate, 12, &mut || at.point()) {
+        if let Some(ending) = referee.review(estimate, patience, &mut || at.point()) {
             return ending;
         }
         let reach = -margins.iter().copied().fold(0.0, f64::min);
@@ -85,7 +87,7 @@ pub fn run(model: &Model<'_>, start: Option<&Point>, referee: &mut Referee<'_>) 
             && at.finish(&unsettled, &chosen, 0.1 * referee.target() * estimate.primal.abs(), referee)
         {
             credit = 0;
-            if let Some(ending) = referee.review(at.estimate().0, 12, &mut || at.point()) {
+            if let Some(ending) = referee.review(at.estimate().0, patience, &mut || at.point()) {
                 return ending;
             }
         }

@@ -19,10 +19,14 @@ const LARGEST_SYSTEM: usize = 5000;
 
 /// The shape of the smaller dense system over these rows, and about how long a whole solve takes with it.
 pub fn dense_plan(rows: &Lanes<'_>) -> Option<(Shape, usize)> {
-    let (size, other) = (rows.len().min(rows.length()), rows.len().max(rows.length()));
+    // The shape by rows is the less accurate, so it must be clearly the smaller.
+    let (shape, size, other) = match 3 * rows.len() < 2 * rows.length() {
+        true => (Shape::Rows, rows.len(), rows.length()),
+        false => (Shape::Columns, rows.length(), rows.len()),
+    };
     let gram = Lanes::gram_work_for(other, size, rows.entries());
     let work = 15 * (gram + size * size * size / 80 + 5 * rows.work() + 100 * other);
-    (size <= LARGEST_SYSTEM).then_some((if rows.len() < rows.length() { Shape::Rows } else { Shape::Columns }, work))
+    (size <= LARGEST_SYSTEM).then_some((shape, work))
 }
 
 /// `None` if the model does not suit, or the general engine would do as well.
@@ -50,10 +54,18 @@ pub fn run(model: &Model<'_>, referee: &mut Referee<'_>) -> Option<Ending> {
     let system = System::new(shape, &columns, &transposed, &Vec::from_iter(couplings))?;
     let bowl = model.bowl.as_ref().map(|bowl| (bowl.first, &*bowl.matrix.to_dense() * (2.0 * bowl.weight)));
     let mut barrier = Barrier::new(system, &model.program.cost, curves, balls, bowl);
-    let mut patience = 8;
+    let mut stuck = false;
     loop {
         let mut estimate = barrier.estimate();
         estimate.primal += model.program.constant;
+        // From a start that is far from feasible, the gap grows for a while.
+        let patience = if stuck {
+            0
+        } else if estimate.gap > 1e-3 * estimate.primal.abs() {
+            20
+        } else {
+            6
+        };
         let mut point = || {
             let (mut x, slopes) = (barrier.x().to_vec(), barrier.row_slopes());
             model.penalty.project(&mut x);
@@ -64,9 +76,7 @@ pub fn run(model: &Model<'_>, referee: &mut Referee<'_>) -> Option<Ending> {
         if let Some(ending) = referee.review(estimate, patience, &mut point) {
             return Some(ending);
         }
-        if !barrier.step() {
-            patience = 0;
-        }
+        stuck = !barrier.step();
     }
 }
 

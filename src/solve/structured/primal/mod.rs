@@ -24,14 +24,20 @@ struct Iterate<'a> {
     loss: Expansion,
     /// The least curvature that the model gives a row, relative to a typical one. It rises when steps overshoot.
     damping: f64,
+    /// The size against which the slopes are measured if they vanish, as in a perfect fit.
+    least_force: f64,
 }
 
 /// `None` if the starting point is outside the loss's domain.
 pub fn run(model: &Model<'_>, start: Option<&Point>, referee: &mut Referee<'_>) -> Option<Ending> {
     let x = model.start(start);
     let t = model.design.times(&x);
-    let mut at = Iterate { model, loss: model.loss.expand(&t), x, t, damping: 0.0 };
+    let mut at = Iterate { model, loss: model.loss.expand(&t), x, t, damping: 0.0, least_force: 0.0 };
+    at.least_force = 1e-4 * vector::norm2(&at.loss.slopes);
     at.loss.value.is_finite().then_some(())?;
+    if at.loss.curvatures.contains(&0.0) && start.is_none() {
+        at.damping = 0.1;
+    }
     let (all, may_shrink) = (model.design.columns(), model.may_shrink());
     let (mut set, mut free) = (WorkingSet::new(model), WorkingSet::new(model));
     free.extend(
@@ -70,7 +76,7 @@ pub fn run(model: &Model<'_>, start: Option<&Point>, referee: &mut Referee<'_>) 
 impl Iterate<'_> {
     /// `norms` keeps the norms of the columns that have been needed.
     fn estimate(&self, survey: &Survey, all: &Lanes<'_>, norms: &mut [f64]) -> Estimate {
-        let (force, mut residual) = (vector::norm2(&self.loss.slopes), 0.0);
+        let (force, mut residual) = (vector::norm2(&self.loss.slopes).max(self.least_force), 0.0);
         for &(variable, distance) in &survey.outside {
             let column = variable % all.len();
             if norms[column] == 0.0 {

@@ -1,6 +1,7 @@
 //! Newton steps on a face: the coordinates on kinks stay, and the others keep to their spans.
 
-use super::{Hessian, Subproblem};
+use super::{Cluster, Hessian, Subproblem};
+use crate::linalg::Dense;
 use crate::linalg::factor::Cholesky;
 use crate::solve::structured::model::Span;
 
@@ -8,21 +9,71 @@ use crate::solve::structured::model::Span;
 const LARGEST_FACE: usize = 6000;
 
 impl<'a> Subproblem<'a> {
-    fn face(&self) -> impl Iterator<Item = (usize, &'a Span)> {
-        self.singles.iter().filter_map(|&(single, _)| Some((single, self.curves[single].around(self.x[single])?)))
+    /// The singles that are off their kinks, then such members of the clusters that are not zero.
+    pub(super) fn face(&self) -> impl Iterator<Item = (usize, &'a Span)> {
+        let moving = self.clusters.iter().filter(|cluster| cluster.norm(&self.x) > 0.0);
+        let coordinates = self
+            .singles
+            .iter()
+            .map(|single| single.0)
+            .chain(moving.flat_map(|cluster| cluster.members.iter().copied()));
+        coordinates.filter_map(|at| Some((at, self.curves[at].around(self.x[at])?)))
     }
 
     /// About how long a Newton step takes, if there is one to take.
     pub(super) fn newton_work(&self) -> Option<usize> {
         let Hessian::Explicit(_) = self.hessian else { return None };
         let size = self.face().count();
-        (self.clusters.is_empty() && (1..=LARGEST_FACE).contains(&size)).then(|| size * size * (4 + size / 80) + 2000)
+        (1..=LARGEST_FACE).contains(&size).then(|| size * size * (4 + size / 80) + 2000)
     }
 
     pub(super) fn newton(&mut self) {
         let mut leapt = false;
-        if !self.keep_if_better(|this| leapt = this.descend(true)) && leapt {
+        if !self.clusters.is_empty() {
+            self.search_curved();
+        } else if !self.keep_if_better(|this| leapt = this.descend(true)) && leapt {
             self.keep_if_better(|this| _ = this.descend(false));
+        }
+    }
+
+    /// The Hessian and the negative gradient on `face`, without the clusters' norms.
+    fn equations(&self, face: &[(usize, &Span)]) -> (Dense, Vec<f64>) {
+        let mut matrix = self.hessian.among(&Vec::from_iter(face.iter().map(|entry| entry.0)));
+        face.iter().enumerate().for_each(|(index, (_, span))| matrix[(index, index)] += span.curvature);
+        (matrix, face.iter().map(|&(at, span)| -self.slope(at) - span.slope_at(self.x[at])).collect())
+    }
+
+    /// Norms are not quadratic, so their step needs a search. A cluster that would turn back stops at zero.
+    fn search_curved(&mut self) {
+        let mut face: Vec<_> = self.face().collect();
+        face.sort_unstable_by_key(|entry| entry.0);
+        let ((mut matrix, mut solved), mut step) = (self.equations(&face), vec![0.0; self.x.len()]);
+        for cluster in self.clusters.iter().filter(|cluster| cluster.norm(&self.x) > 0.0) {
+            let norm = cluster.norm(&self.x);
+            let place = |&member: &usize| {
+                Some((face.binary_search_by_key(&member, |entry| entry.0).ok()?, self.x[member] / norm))
+            };
+            let direction: Vec<(usize, f64)> = cluster.members.iter().filter_map(place).collect();
+            for &(row, own) in &direction {
+                solved[row] -= cluster.weight * own;
+                for &(column, other) in &direction {
+                    matrix[(row, column)] += cluster.weight / norm * (f64::from(row == column) - own * other);
+                }
+            }
+        }
+        let Some(factor) = Cholesky::nearly(&matrix) else { return };
+        factor.solve(&mut solved);
+        face.iter().zip(solved).for_each(|(&(at, _), solved)| step[at] = solved);
+        for length in (0..8).map(|cuts| 0.3_f64.powi(cuts)) {
+            let mut point: Vec<f64> = self.x.iter().zip(&step).map(|(x, step)| x + length * step).collect();
+            for Cluster { members, .. } in &self.clusters {
+                if members.iter().map(|&member| point[member] * self.x[member]).sum::<f64>() <= 0.0 {
+                    members.iter().for_each(|&member| point[member] = 0.0);
+                }
+            }
+            if self.try_point(&point) {
+                return;
+            }
         }
     }
 
@@ -34,12 +85,9 @@ impl<'a> Subproblem<'a> {
         let mut leaps = 0;
         loop {
             let mut face: Vec<_> = self.face().collect();
-            let mut matrix = self.hessian.among(&Vec::from_iter(face.iter().map(|entry| entry.0)));
-            face.iter().enumerate().for_each(|(index, (_, span))| matrix[(index, index)] += span.curvature);
+            let (matrix, mut descent) = self.equations(&face);
             let Some(mut factor) = Cholesky::nearly(&matrix) else { return leaps > 0 };
             let mut x: Vec<f64> = face.iter().map(|&(single, _)| self.x[single]).collect();
-            let mut descent: Vec<f64> =
-                face.iter().map(|&(single, span)| -self.slope(single) - span.slope_at(self.x[single])).collect();
             let leap = loop {
                 let mut step = descent.clone();
                 factor.solve(&mut step);

@@ -7,7 +7,7 @@ mod hessian;
 pub use hessian::Hessian;
 
 use super::anderson::Anderson;
-use super::model::{Spans, clamp};
+use super::model::Spans;
 use super::referee::Effort;
 use super::revisit::{Yield, revisit};
 use crate::linalg::vector;
@@ -27,8 +27,12 @@ impl Cluster {
         Self { members, weight, curvature: row_sum.min(block.norm()).max(LEAST_CURVATURE) }
     }
 
+    fn norm(&self, x: &[f64]) -> f64 {
+        self.members.iter().map(|&member| x[member] * x[member]).sum::<f64>().sqrt()
+    }
+
     fn value(&self, x: &[f64]) -> f64 {
-        self.weight * self.members.iter().map(|&member| x[member] * x[member]).sum::<f64>().sqrt()
+        self.weight * self.norm(x)
     }
 }
 
@@ -88,7 +92,7 @@ impl<'a> Subproblem<'a> {
                 anderson.clear();
                 since_newton = 0;
             } else if anderson.is_full() {
-                anderson.extrapolate().inspect(|point| self.try_point(point));
+                anderson.extrapolate().inspect(|point| _ = self.try_point(point));
                 anderson.clear();
             }
         }
@@ -203,19 +207,9 @@ impl<'a> Subproblem<'a> {
         better
     }
 
-    /// Moves towards `point` without crossing a kink.
-    fn try_point(&mut self, point: &[f64]) {
-        self.keep_if_better(|this| {
-            let clusters = std::mem::take(&mut this.clusters);
-            let moving = clusters.iter().filter(|cluster| cluster.members.iter().any(|&member| this.x[member] != 0.0));
-            let mut coordinates: Vec<usize> = moving.flat_map(|cluster| cluster.members.iter().copied()).collect();
-            coordinates.extend(this.singles.iter().map(|single| single.0));
-            this.clusters = clusters;
-            for coordinate in coordinates {
-                if let Some(span) = this.curves[coordinate].around(this.x[coordinate]) {
-                    this.set(coordinate, clamp(point[coordinate], (span.from, span.to)));
-                }
-            }
-        });
+    /// Moves towards `point` without crossing a kink, if that is better.
+    fn try_point(&mut self, point: &[f64]) -> bool {
+        let face: Vec<_> = self.face().collect();
+        self.keep_if_better(|this| face.iter().for_each(|&(at, span)| _ = this.set(at, span.clamp(point[at]))))
     }
 }
