@@ -1,5 +1,6 @@
 //! Fenchel duality for convex problems written as on paper.
 
+pub mod analysis;
 pub mod atoms;
 pub mod calculus;
 pub mod data;
@@ -8,5 +9,6 @@ pub mod expr;
 pub mod linalg;
 pub mod model;
 pub mod prox;
+pub mod render;
 pub mod solve;
 pub mod syntax;

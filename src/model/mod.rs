@@ -17,4 +17,4 @@ pub use formula::{Formula, Point};
 pub use load::DataFile;
 pub use preamble::Preamble;
 pub use problem::{Given, Inputs, Labelled, Problem};
-pub use scope::{MAX_NODES, Scope, template};
+pub use scope::{MAX_NODES, Scope, nearest, template};

@@ -113,7 +113,7 @@ impl Scope {
 }
 
 /// The closest of `known` to a misspelt name.
-pub(super) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let distance = |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
     let (distance, closest) = known.map(|other| (distance(other), other)).min()?;
     (distance <= name.len().div_ceil(3) && distance < name.len()).then_some(closest)

@@ -1,0 +1,42 @@
+//! `fenchel conj`
+
+use super::input::{FormulaArgs, LoadedFormula};
+use super::output::{Format, Reply};
+use fenchel::analysis;
+use fenchel::render::Error;
+use fenchel::render::function::Finding;
+
+const EXAMPLES: &str = "\
+Examples:
+  fenchel conj 'lambda*||x||_1'
+  fenchel conj '3*exp(2*x - 1)' --steps --at 2
+  fenchel conj 'norm0(x) + indicator(-1 <= x <= 1)' --twice";
+
+/// Derive the conjugate of a function
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    function: FormulaArgs,
+    /// Give the biconjugate, which is the convex envelope
+    #[arg(long)]
+    twice: bool,
+    /// Show each rule that was used
+    #[arg(long)]
+    steps: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Reply, Error> {
+        let LoadedFormula { source, formula, point } = self.function.load()?;
+        let (name, derived) =
+            if self.twice { ("f**", analysis::envelope(&formula)) } else { ("f*", analysis::conjugate(&formula)) };
+        let derived = derived.map_err(|mistake| source.error(mistake))?;
+        let value = point.as_ref().map(|point| derived.at(&point.value)).transpose()?;
+        let at = point.as_ref().zip(value.as_ref());
+        let finding = Finding { of: &formula, derived: &derived, name, at, shows_steps: self.steps };
+        Ok(self.format.reply(|| finding.document(), || finding.json("conjugate")))
+    }
+}

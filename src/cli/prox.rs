@@ -1,0 +1,43 @@
+//! `fenchel prox`
+
+use super::input::{FormulaArgs, LoadedFormula};
+use super::output::{Format, Reply};
+use fenchel::analysis::Prox;
+use fenchel::render::Error;
+use fenchel::render::function::{self, Finding};
+
+const EXAMPLES: &str = "\
+Examples:
+  fenchel prox 'lambda*||x||_1'
+  fenchel prox '||x||_2' --at '[3, 4]' --step 0.5";
+
+/// Derive the prox map of a function: the u that minimises t*f(u) + 1/2*||u - x||^2
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    function: FormulaArgs,
+    /// The step t [default: a symbol, which is 1 at a point]
+    #[arg(long, allow_hyphen_values = true)]
+    step: Option<String>,
+    /// Show each rule that was used
+    #[arg(long)]
+    steps: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Reply, Error> {
+        let LoadedFormula { source, formula, point } = self.function.load()?;
+        let prox =
+            Prox::of(&formula, self.step.as_deref(), point.is_some()).map_err(|mistake| source.error(mistake))?;
+        let value = point.as_ref().map(|point| prox.at(&point.value)).transpose()?;
+        let at = point.as_ref().zip(value.as_ref().map(|value| &value.minimiser));
+        let finding = Finding { of: &formula, derived: &prox.map, name: "prox", at, shows_steps: self.steps };
+        Ok(self.format.reply(
+            || function::prox(&finding, &prox, value.as_ref()),
+            || function::prox_json(&finding, &prox, value.as_ref()),
+        ))
+    }
+}

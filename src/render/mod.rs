@@ -1,0 +1,17 @@
+//! Results as text, LaTeX and JSON.
+//!
+//! Each kind of result is laid out once, as a [`Document`], which then prints as text or as LaTeX.
+
+pub mod catalogue;
+mod document;
+pub mod dual;
+mod error;
+pub mod function;
+pub mod json;
+pub mod latex;
+pub mod numbers;
+pub mod solution;
+mod text;
+
+pub use document::{Block, Document, Line, Listing};
+pub use error::{Error, Source};
