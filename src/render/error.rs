@@ -41,9 +41,12 @@ impl Source {
         let end = boundary(span.end.clamp(start, line_end.min(start + REACH)));
         let (from, to) = (boundary(start.saturating_sub(REACH).max(line_start)), boundary(line_end.min(end + REACH)));
         let dots = |is_cut| if is_cut { "..." } else { "" };
-        let before = [&text[..line_start], dots(from > line_start), &text[from..start]].concat();
+        // The line above is shown too.
+        let above = text[..line_start].lines().map(|line| if line.len() > 2 * REACH { "..." } else { line });
+        let mut before: String = above.flat_map(|line| [line, "\n"]).collect();
+        before.extend([dots(from > line_start), &text[from..start]]);
         let span = Span { start: before.len(), end: before.len() + end - start };
-        (line_end > line_start).then(|| ([&before, &text[start..to], dots(to < line_end), "\n"].concat(), span))
+        (line_end > line_start).then(|| ([&before, &text[start..to], dots(to < line_end)].concat(), span))
     }
 }
 
@@ -60,7 +63,7 @@ impl Error {
     pub fn drawn(&self, in_colour: bool) -> String {
         let mut theme = if in_colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
         theme.characters.error = "error:".into();
-        let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_wrap_lines(false);
+        let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(1).with_wrap_lines(false);
         let draw = |mistake: &Diagnostic| {
             let mut drawn = String::new();
             handler.render_report(&mut drawn, self.report(mistake).as_ref()).map_or(mistake.to_string(), |()| drawn)

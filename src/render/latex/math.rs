@@ -7,7 +7,7 @@ use crate::syntax::ast::{
 };
 use crate::syntax::parse;
 
-/// Stands for `...` in an abridged array, and for the stars of a biconjugate, while a text is parsed.
+/// Stands for `...` in an abridged array, and marks the name of a biconjugate, while a text is parsed.
 const DOTS: &str = "fenchel_dots";
 
 /// How tightly a formula holds together.
@@ -147,7 +147,7 @@ pub(super) fn math(tree: &Expr) -> Math {
             let outside =
                 pieces.last().is_some_and(|(condition, _)| condition.is_some()).then(|| ("+\\infty".into(), None));
             let pieces = pieces.iter().map(|(condition, value)| (math(value).0, condition.as_ref().map(comparison)));
-            Math(fenced(".", &cases(pieces.chain(outside)), "."), Level::Operator)
+            Math(cases(pieces.chain(outside)), Level::Operator)
         }
         ExprKind::Extremum { sense, body, over, conditions } => {
             calls::extremum(if *sense == Sense::Minimize { "\\inf" } else { "\\sup" }, body, over, conditions)
