@@ -6,6 +6,9 @@ use faer::linalg::cholesky::llt;
 use faer::linalg::{evd, svd};
 use faer::{ColMut, Par};
 
+/// The order above which dividing a spectral problem is faster than QR steps.
+const DIVIDE_ABOVE: usize = 32;
+
 /// Threads repay their waiting for each other only on a large matrix.
 fn threads_for(rows: usize, cols: usize) -> Par {
     if rows.min(cols) < 1000 { Par::Seq } else { Par::rayon(parallel::threads(rows * cols)) }
@@ -106,15 +109,16 @@ pub fn eigen(symmetric: &Dense) -> Option<(Vec<f64>, Dense)> {
     symmetric.iter().all(|x| x.is_finite()).then_some(())?;
     let (size, threads) = (symmetric.nrows(), threads_for(symmetric.nrows(), symmetric.ncols()));
     let (mut values, mut vectors) = (vec![0.0; size], Dense::zeros(size, size));
-    let scratch =
-        evd::self_adjoint_evd_scratch::<f64>(size, evd::ComputeEigenvectors::Yes, threads, Default::default());
+    let mut method = faer::Spec::<evd::SelfAdjointEvdParams, f64>::default();
+    method.recursion_threshold = DIVIDE_ABOVE;
+    let scratch = evd::self_adjoint_evd_scratch::<f64>(size, evd::ComputeEigenvectors::Yes, threads, method);
     evd::self_adjoint_evd(
         view(symmetric),
         ColMut::from_slice_mut(&mut values).as_diagonal_mut(),
         Some(view_mut(&mut vectors)),
         threads,
         MemStack::new(&mut MemBuffer::new(scratch)),
-        Default::default(),
+        method,
     )
     .ok()?;
     Some((values, vectors))
@@ -127,7 +131,7 @@ pub fn svd(matrix: &Dense) -> Option<(Dense, Vec<f64>, Dense)> {
     let (rank, threads) = (rows.min(cols), threads_for(rows, cols));
     let (mut left, mut values, mut right) = (Dense::zeros(rows, rank), vec![0.0; rank], Dense::zeros(cols, rank));
     let mut method = faer::Spec::<svd::SvdParams, f64>::default();
-    method.recursion_threshold = 32;
+    method.recursion_threshold = DIVIDE_ABOVE;
     let scratch = svd::svd_scratch::<f64>(rows, cols, thin, thin, threads, method);
     svd::svd(
         view(matrix),

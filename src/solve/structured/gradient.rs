@@ -1,12 +1,13 @@
-//! For smooth losses with one term that is known only by its prox: proximal gradient steps with Anderson
-//! extrapolation.
+//! For smooth losses with one term that is known only by its prox: proximal gradient steps with momentum, then
+//! with Anderson extrapolation.
 
 use super::anderson::Anderson;
 use super::model::{Design, Expansion, Loss, is_smooth, on_variables, read_losses};
 use super::referee::{Estimate, Referee};
-use crate::linalg::{Weights, vector};
-use crate::prox::{Base, Form};
+use crate::linalg::{Weights, factor, product, vector, view};
+use crate::prox::{Base, Form, Function};
 use crate::solve::{Block, Ending, Point, Program};
+use faer::MatRef;
 
 struct Split<'a> {
     program: &'a Program,
@@ -32,6 +33,36 @@ fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
     a.iter().zip(b).map(|(a, b)| a - b).collect()
 }
 
+fn prox(function: &Function, z: &mut [f64], step: f64) {
+    if low_rank_prox(function, z, step).is_none() {
+        function.prox(z, step);
+    }
+}
+
+/// The prox of a function of singular values, from the eigenvectors of `Z'*Z`, which cost half as much as singular
+/// vectors. They are as good only for the large values, so this gives up unless the prox removes the others.
+fn low_rank_prox(function: &Function, z: &mut [f64], step: f64) -> Option<()> {
+    let (Base::Vector(base), 1) = (&function.base, function.groups) else { return None };
+    let spectral = base.as_spectral().filter(|spectral| !spectral.symmetric)?;
+    let (matrix, is_wide) =
+        (MatRef::from_column_major_slice(z, spectral.rows, spectral.cols), spectral.rows < spectral.cols);
+    let tall = if is_wide { matrix.transpose() } else { matrix };
+    let (squares, vectors) = factor::eigen(&product(tall.transpose(), tall))?;
+    let values: Vec<f64> = squares.iter().map(|square| square.max(0.0).sqrt()).collect();
+    let mut shrunk = values.clone();
+    spectral.inner.prox(&mut shrunk, step * function.weights.at(0));
+    let first = shrunk
+        .iter()
+        .position(|value| *value != 0.0)
+        .filter(|&first| values[first] > 0.01 * values[values.len() - 1])?;
+    let kept = view(&vectors).get(.., first..);
+    let mut left = product(tall, kept);
+    left.column_iter_mut().zip(first..).for_each(|(mut column, index)| column *= shrunk[index] / values[index]);
+    let (left, right) = if is_wide { (kept, view(&left)) } else { (view(&left), kept) };
+    z.copy_from_slice(product(left, right.transpose()).as_slice());
+    Some(())
+}
+
 /// `None` unless the program has this form.
 pub fn run(program: &Program, start: Option<&Point>, referee: &mut Referee<'_>) -> Option<Ending> {
     let split = Split::read(program)?;
@@ -43,13 +74,29 @@ pub fn run(program: &Program, start: Option<&Point>, referee: &mut Referee<'_>) 
     let mut step = Some(vector::dot(&pull, &pull) / bend).filter(|step| step.is_normal() && loss.value.is_finite())?;
     vector::add_scaled(&mut z, step, &pull);
     let (mut at, mut anderson) = (split.visit(z, step), Anderson::new(8));
+    // Momentum covers long straight stretches, on which Anderson's model is singular. It lasts until it overshoots.
+    let mut momentum = Some((1.0, at.z.clone()));
     loop {
         if let Some(ending) = referee.review(split.estimate(&at, step), 60, &mut || split.point(&at)) {
             return Some(ending);
         }
         anderson.record(at.z.clone(), &at.next);
-        let leap = anderson.extrapolate().map(|z| split.visit(z, step)).filter(|leap| leap.distance <= at.distance);
-        let next = leap.unwrap_or_else(|| (anderson.clear(), split.visit(at.next.clone(), step)).1);
+        let next = if let Some((count, previous)) = momentum.take() {
+            let (mut z, velocity) = (at.next.clone(), difference(&at.next, &previous));
+            vector::add_scaled(&mut z, count / (count + 2.0), &velocity);
+            let next = split.visit(z, step);
+            if vector::dot(&difference(&next.next, &next.z), &velocity) >= 0.0 {
+                momentum = Some((count + 1.0, at.next.clone()));
+            }
+            next
+        } else {
+            let leap = anderson.extrapolate().map(|z| split.visit(z, step)).filter(|leap| leap.distance <= at.distance);
+            leap.unwrap_or_else(|| {
+                anderson.clear();
+                momentum = Some((1.0, at.next.clone()));
+                split.visit(at.next.clone(), step)
+            })
+        };
         let (moved, turned) = (difference(&next.x, &at.x), difference(&at.pull, &next.pull));
         let bend = vector::dot(&turned, &turned) / vector::dot(&turned, &moved);
         at = next;
@@ -79,7 +126,7 @@ impl<'a> Split<'a> {
     fn visit(&self, z: Vec<f64>, step: f64) -> Iterate {
         let block = &self.program.blocks[self.rough];
         let mut x = block.argument(&z);
-        block.function.prox(&mut x, step * self.scale * self.scale);
+        prox(&block.function, &mut x, step * self.scale * self.scale);
         x.iter_mut().zip(&block.offset).for_each(|(x, offset)| *x = (*x - offset) / self.scale);
         let loss = self.loss.expand(&self.design.times(&x));
         let (pull, mut next) = (self.design.pull(&self.program.cost, &loss.slopes), x.clone());

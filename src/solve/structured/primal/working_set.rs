@@ -60,11 +60,22 @@ impl<'a> WorkingSet<'a> {
         wanted.extend(&survey.moving);
         wanted.sort_unstable();
         // Idle units stay only while their part of the Gram matrix is dear to compute again.
-        let slack = if all.length() > 4 * self.units.len() { 4 } else { 1 };
-        if !self.is_explicit() || 4 * self.units.len() > (4 + slack * slack) * wanted.len() {
-            *self = Self { is_growing: self.is_growing, ..Self::new(self.model) };
+        let most = if all.length() > 2 * self.units.len() { 5 * wanted.len() } else { wanted.len() };
+        if !self.is_explicit() || self.units.len() > most {
+            self.keep(&wanted, all);
         }
         self.take(wanted, all);
+    }
+
+    /// Drops the units that are not among the sorted `wanted`.
+    fn keep(&mut self, wanted: &[Unit], all: &Lanes<'a>) {
+        let (mut units, places) = (std::mem::take(&mut self.units), std::mem::take(&mut self.places));
+        units.retain(|unit| self.is_explicit() && wanted.binary_search(unit).is_ok());
+        self.columns.clear();
+        self.extend(units.into_iter(), all);
+        let kept: Vec<usize> = self.columns.iter().map(|column| places[column]).collect();
+        self.grams.iter_mut().for_each(|gram| *gram = Hessian::Explicit(std::slice::from_ref(gram)).among(&kept));
+        self.lanes = all.select(&self.columns);
     }
 
     fn take(&mut self, wanted: Vec<Unit>, all: &Lanes<'a>) {
