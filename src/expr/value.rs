@@ -83,6 +83,14 @@ impl Value {
         Ok(matrix.to_dense())
     }
 
+    /// The numbers that stand for it in an answer: its entries, or its coefficients on kernel features.
+    ///
+    /// # Errors
+    /// As for [`Value::dense`].
+    pub fn shown(&self) -> Result<Arc<Dense>, EvalError> {
+        if let Value::Span(_, coefficients) = self { Ok(coefficients.clone()) } else { self.dense() }
+    }
+
     /// The entries by columns; a scalar is repeated `count` times.
     ///
     /// # Errors

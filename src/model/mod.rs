@@ -7,6 +7,7 @@ mod declare;
 mod expression;
 mod formula;
 mod infer;
+mod labels;
 mod load;
 mod preamble;
 mod problem;

@@ -122,7 +122,9 @@ impl Problem {
         let (sense, objective) = objective.unwrap_or((Sense::Minimize, 0.into()));
         let bounds = build::indicator(scope.bounds.clone());
         let objective = if sense == Sense::Minimize { objective + bounds } else { objective - bounds };
-        Ok(Problem::new(sense, &objective, scope.variables.clone(), constraints, scope))
+        let problem = Problem::new(sense, &objective, scope.variables.clone(), constraints, scope);
+        super::labels::check(&problem).map_err(|error| vec![error])?;
+        Ok(problem)
     }
 
     /// A problem in the names of `scope`, with its paper spellings read.

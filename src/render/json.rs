@@ -11,12 +11,8 @@ pub fn number(value: f64) -> Json {
 
 /// A number, a list, or a list of rows. Weights on kernel features are given by their coefficients.
 pub fn value(value: &Value) -> Json {
-    let dense = match value {
-        Value::Scalar(scalar) => return number(*scalar),
-        Value::Span(_, coefficients) => Ok(coefficients.clone()),
-        _ => value.dense(),
-    };
-    match dense {
+    match value.shown() {
+        Ok(dense) if dense.len() == 1 => number(dense[0]),
         Ok(dense) if dense.ncols() == 1 => dense.iter().copied().map(number).collect(),
         Ok(dense) => dense.row_iter().map(|row| row.iter().copied().map(number).collect::<Json>()).collect(),
         Err(_) => Json::Null,
