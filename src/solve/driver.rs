@@ -1,8 +1,10 @@
 //! From a problem to its solution: derive, lower, search, judge.
 
-use super::{Options, Point, Progress, Solution};
+use super::certificate::Certificate;
+use super::{Ending, Judge, Limits, Lowered, Options, Point, Program, Progress, Run, Solution};
+use super::{evaluator, general, nonconvex, structured};
 use crate::duality::Dual;
-use crate::expr::{Expr, Value};
+use crate::expr::{EvalError, Evaluator, Expr, Value};
 use crate::model::Problem;
 use crate::syntax::Diagnostic;
 use std::sync::Arc;
@@ -26,13 +28,79 @@ impl<'a> Solver<'a> {
     /// If a parameter has no value, or an array is too large.
     pub fn solve(
         &self,
-        _parameters: &[(Expr, Value)],
-        _start: Option<&Point>,
-        _options: &Options,
-        _progress: &mut dyn FnMut(Progress),
+        parameters: &[(Expr, Value)],
+        start: Option<&Point>,
+        options: &Options,
+        progress: &mut dyn FnMut(Progress),
     ) -> Result<Solution, Diagnostic> {
-        todo!()
+        if self.dual.split.blocks.iter().any(|block| !block.is_convex) {
+            return nonconvex::solve(self, parameters, options, progress);
+        }
+        self.solve_by(parameters, options, progress, |lowered, limits, judge| {
+            Ok((search(&lowered.program, start, limits, judge), None))
+        })
     }
+
+    /// Solves by one `engine`, which may also give the point to report in place of the best that it offered.
+    ///
+    /// # Errors
+    /// As for [`Self::solve`], and any that the engine gives.
+    pub fn solve_by(
+        &self,
+        parameters: &[(Expr, Value)],
+        options: &Options,
+        progress: &mut dyn FnMut(Progress),
+        engine: impl FnOnce(&Lowered, &Limits, &mut dyn Judge) -> Result<(Run, Option<Point>), Diagnostic>,
+    ) -> Result<Solution, Diagnostic> {
+        let (limits, parameters) = (options.limits(), with_values(parameters));
+        let explain = |error| self.explain(error);
+        let lowered = Lowered::new(&self.dual.split, &parameters).map_err(explain)?;
+        let mut certificate =
+            Certificate::new((self.problem, &self.dual), &lowered, &parameters, options.tolerance, progress);
+        let (run, last) = engine(&lowered, &limits, &mut certificate)?;
+        if let Some(last) = last {
+            let accepted = certificate.is_proved() && certificate.point.as_ref().is_some_and(|kept| kept.x == last.x);
+            if !accepted {
+                certificate.accepts(&last);
+                certificate.keep_primal(certificate.primal_at(&last.x).map_err(explain)?, &last, true);
+            }
+        }
+        certificate.conclude(&run).map_err(explain)
+    }
+
+    /// An error of evaluation, as a message about the problem.
+    pub(super) fn explain(&self, error: EvalError) -> Diagnostic {
+        let mut diagnostic = Diagnostic::new(error.to_string());
+        if let EvalError::NoValue(name) = &error {
+            let scope = &self.problem.scope;
+            diagnostic.span = scope.get(name).and_then(|symbol| scope.span_of(symbol));
+            diagnostic = diagnostic.help(match scope.get(name) {
+                Some(_) => format!("solving needs numbers: give it a value in the file, or with `--set {name}=...`"),
+                None => "solving needs a formula for every function; `dual` does not".into(),
+            });
+        }
+        diagnostic
+    }
+}
+
+/// An evaluator in which some parameters have new values.
+pub(super) fn with_values(parameters: &[(Expr, Value)]) -> Evaluator<'static> {
+    let mut evaluator = evaluator();
+    parameters.iter().for_each(|(parameter, value)| evaluator.bind(parameter, value.clone()));
+    evaluator
+}
+
+/// Tries the engines that exploit structure, and then those that take any program.
+pub fn search(program: &Program, start: Option<&Point>, limits: &Limits, judge: &mut dyn Judge) -> Run {
+    let spent = match structured::run(program, start, limits, judge) {
+        Some(Run { ending: Ending::Stalled, iterations, .. }) => iterations,
+        Some(run) => return run,
+        None => 0,
+    };
+    let rest =
+        Limits { max_iterations: limits.max_iterations.map(|most| most.saturating_sub(spent)), ..limits.clone() };
+    let run = general::run(program, start, &rest, judge);
+    Run { iterations: spent + run.iterations, ..run }
 }
 
 /// Derives the dual, solves both problems and measures the gap.

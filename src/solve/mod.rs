@@ -1,13 +1,21 @@
 //! The certificate, the engines and the textbook methods.
 
+mod certificate;
 mod driver;
 pub mod general;
+mod inner;
+mod lower;
+mod nonconvex;
+mod predict;
 mod program;
 mod search;
 mod solution;
 pub mod structured;
 
-pub use driver::{Solver, solve};
+pub use driver::{Solver, search, solve};
+pub use inner::evaluator;
+pub use lower::{Columns, Lowered};
+pub use predict::predict;
 pub use program::{Block, Point, Program};
 pub use search::{Ending, Judge, Limits, Run};
 pub use solution::{Conflict, Options, Progress, Reason, Solution, Status};

@@ -46,7 +46,7 @@ pub struct Evaluator<'a> {
     /// The relative violation up to which a point counts as inside a set or a domain.
     allowance: Cell<f64>,
     worst: Cell<Violation>,
-    /// The least magnitude of a variable's entry, as a share of its largest entry.
+    /// The least magnitude of a matrix variable's entry, as a share of its largest entry.
     floor: f64,
 }
 
@@ -76,6 +76,11 @@ impl<'a> Evaluator<'a> {
     /// Takes every point as inside every set and domain, and notes in [`Self::worst`] how far out it was.
     pub fn tolerant(self, floor: f64) -> Self {
         Self { allowance: Cell::new(f64::INFINITY), floor, ..self }
+    }
+
+    /// The opposite of [`Self::tolerant`]: only rounding is let pass.
+    pub fn strict(self) -> Self {
+        Self { allowance: Cell::new(ROUNDING), floor: 1.0, ..self }
     }
 
     /// The largest violation that was let pass since this was last asked.

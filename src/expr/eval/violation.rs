@@ -111,7 +111,7 @@ impl Evaluator<'_> {
         };
         let narrow = match expr.node() {
             Node::Symbol(_) if expr.is_variable() => match size()? {
-                span @ Value::Span(..) => span,
+                sizes if !expr.shape().is_matrix() => sizes,
                 sizes => sizes.zip(&Value::Scalar(self.floor * sizes.largest()?), f64::max)?,
             },
             Node::Add(terms) => terms[1..].iter().try_fold(whole(&terms[0])?, |sum, term| sum.plus(&whole(term)?))?,

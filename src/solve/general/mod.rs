@@ -1,5 +1,6 @@
 //! The engines that take any program: interior point and proximal.
 
+mod conditions;
 mod envelope;
 mod factor;
 mod infeasible;
@@ -14,6 +15,8 @@ mod tests;
 mod tidy;
 mod unbounded;
 mod units;
+
+pub use conditions::Conditions;
 
 use super::{Judge, Limits, Point, Program, Run};
 
@@ -41,4 +44,9 @@ impl Budget<'_> {
 /// Solves any program, from `start` if there is one.
 pub fn run(program: &Program, start: Option<&Point>, limits: &Limits, judge: &mut dyn Judge) -> Run {
     strategy::run(program, start, Budget { limits, iterations: 0, judge, objective: None })
+}
+
+/// The size that a program's numbers suggest for its objective.
+pub fn objective_unit(program: &Program) -> f64 {
+    units::Units::fit(&model::flatten(program).0, None).objective
 }

@@ -1,0 +1,231 @@
+//! The one place that can say "optimal": it evaluates the user's problem and its printed dual, and compares them.
+
+mod reason;
+mod side;
+
+pub(super) use side::Side;
+
+use super::{Ending, Judge, Lowered, Point, Progress, Reason, Run, Solution, Status, general};
+use crate::duality::Dual;
+use crate::expr::{EvalError, Evaluator, Sense, Violation};
+use crate::model::Problem;
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+/// Where the objective's terms cancel, this share of their size is the scale of the gap.
+const CANCELLATION: f64 = 1e-6;
+/// Where the objective fades to its least value, as `exp(x)` does, this share of its natural unit is the scale.
+const FADING: f64 = 1e-3;
+/// A relative violation up to this is only rounding.
+const ROUNDING: f64 = 1e-13;
+
+/// Judges the points that engines offer, and keeps the best of each side.
+pub(super) struct Certificate<'a> {
+    problem: &'a Problem,
+    dual: &'a Arc<Dual>,
+    lowered: &'a Lowered,
+    parameters: &'a Evaluator<'a>,
+    tolerance: f64,
+    progress: &'a mut dyn FnMut(Progress),
+    natural_unit: OnceCell<f64>,
+    pub primal_side: Option<Side>,
+    pub dual_side: Option<Side>,
+    pub point: Option<Point>,
+    /// The last failure to evaluate a point.
+    error: Option<EvalError>,
+}
+
+impl<'a> Certificate<'a> {
+    pub fn new(
+        (problem, dual): (&'a Problem, &'a Arc<Dual>),
+        lowered: &'a Lowered,
+        parameters: &'a Evaluator<'a>,
+        tolerance: f64,
+        progress: &'a mut dyn FnMut(Progress),
+    ) -> Self {
+        let (natural_unit, primal_side, dual_side, point, error) = Default::default();
+        Self {
+            problem,
+            dual,
+            lowered,
+            parameters,
+            tolerance,
+            progress,
+            natural_unit,
+            primal_side,
+            dual_side,
+            point,
+            error,
+        }
+    }
+
+    /// 1 for a minimisation, and -1 for a maximisation.
+    fn sign(&self) -> f64 {
+        if self.problem.sense == Sense::Minimize { 1.0 } else { -1.0 }
+    }
+
+    pub fn primal_at(&self, x: &[f64]) -> Result<Side, EvalError> {
+        Side::new(self.problem, self.lowered.values(&self.dual.split.variables, x)?, self.parameters)
+    }
+
+    fn dual_at(&self, primal: &Side, point: &Point) -> Result<Side, EvalError> {
+        let mut known = primal.values.clone();
+        for index in 0..self.dual.split.blocks.len() {
+            known.extend(self.lowered.duals(&self.dual.split, index, point)?);
+        }
+        let evaluator = side::evaluator_at(self.parameters, &known);
+        let pairs = self.dual.problem.variables.iter().zip(&self.dual.values);
+        let values =
+            pairs.map(|(variable, value)| Ok((variable.clone(), evaluator.value(&value.broadcast(variable.shape()))?)));
+        Side::new(&self.dual.problem, values.collect::<Result<_, EvalError>>()?, self.parameters)
+    }
+
+    /// The gap beside the problem's own scale. The costlier measures of that scale are taken only if they matter.
+    fn relative_gap(&self, primal: &Side, dual: &Side) -> f64 {
+        let (upper, lower, constant) = (primal.cost, -dual.cost, self.lowered.program.constant);
+        let gap = (upper - lower).abs();
+        if gap == 0.0 || !gap.is_finite() {
+            return if gap == 0.0 { 0.0 } else { f64::INFINITY };
+        }
+        // A large constant in the objective excuses nothing.
+        let mut scale = upper.abs().max(lower.abs()).min((upper - constant).abs().max((lower - constant).abs()));
+        if gap > self.tolerance * scale {
+            let terms = primal
+                .magnitude(self.problem, self.parameters)
+                .max(dual.magnitude(&self.dual.problem, self.parameters));
+            scale = scale.max(CANCELLATION * terms);
+        }
+        if gap > self.tolerance * scale && (lower - constant).abs() <= self.tolerance * gap {
+            scale =
+                scale.max(FADING * self.natural_unit.get_or_init(|| general::objective_unit(&self.lowered.program)));
+        }
+        gap / scale
+    }
+
+    fn proves(&self, primal: &Side, dual: &Side) -> bool {
+        primal.residual.max(dual.residual).relative <= self.tolerance
+            && self.relative_gap(primal, dual) <= self.tolerance
+    }
+
+    /// Whether the best points so far prove each other optimal.
+    pub fn is_proved(&self) -> bool {
+        self.primal_side.as_ref().zip(self.dual_side.as_ref()).is_some_and(|(primal, dual)| self.proves(primal, dual))
+    }
+
+    /// Keeps a primal point if it is the best so far, or if it must be `forced` on the solution.
+    pub fn keep_primal(&mut self, primal: Side, point: &Point, forced: bool) {
+        if forced || self.primal_side.as_ref().is_none_or(|best| primal.improves_on(best, self.tolerance)) {
+            (self.primal_side, self.point) = (Some(primal), Some(point.clone()));
+        }
+    }
+
+    fn weigh(&mut self, point: &Point) -> Result<bool, EvalError> {
+        let primal = self.primal_at(&point.x)?;
+        let mut dual = self.dual_at(&primal, point)?;
+        if dual.residual.relative > 1e-3 {
+            // At an exact fit the dual point is all rounding, and its true value is zero.
+            let zero = self.dual_at(&primal, &Point { x: point.x.clone(), y: self.lowered.point(&[])?.y })?;
+            dual = if zero.improves_on(&dual, self.tolerance) { zero } else { dual };
+        }
+        let proved = self.proves(&primal, &dual);
+        if std::env::var_os("TRACE").is_some() {
+            eprintln!(
+                "judge {proved} P {:e} D {:e} gap {:.1e} {:?} {:?}",
+                primal.cost,
+                -dual.cost,
+                self.relative_gap(&primal, &dual),
+                primal.residual,
+                dual.residual
+            );
+        }
+        self.keep_primal(primal, point, proved);
+        if proved || self.dual_side.as_ref().is_none_or(|best| dual.improves_on(best, self.tolerance)) {
+            self.dual_side = Some(dual);
+        }
+        Ok(proved)
+    }
+
+    /// The solution that the kept points make, after `run`.
+    pub fn conclude(mut self, run: &Run) -> Result<Solution, EvalError> {
+        let (status, reason) = match &run.ending {
+            Ending::Infeasible { weights } => (Status::Infeasible, Some(self.conflict(weights)?)),
+            Ending::Unbounded { from, direction } => (Status::Unbounded, Some(self.descent(from, direction)?)),
+            _ if self.is_proved() => (Status::Optimal, None),
+            _ => {
+                if let Some(error) = self.error.take().filter(|_| self.dual_side.is_none()) {
+                    return Err(error);
+                }
+                (
+                    Status::Stopped,
+                    Some(if matches!(run.ending, Ending::Stopped) { Reason::Limit } else { Reason::Stalled }),
+                )
+            }
+        };
+        let (mut upper, mut lower) = (f64::INFINITY, f64::NEG_INFINITY);
+        match &run.ending {
+            Ending::Infeasible { .. } => {
+                (self.primal_side, self.dual_side, self.point, lower) = (None, None, None, upper)
+            }
+            Ending::Unbounded { from, .. } => {
+                (self.primal_side, self.dual_side, self.point) = (Some(self.primal_at(from)?), None, None);
+                upper = lower;
+            }
+            _ => {
+                upper = self.primal_side.as_ref().map_or(upper, |side| side.cost);
+                lower = self.dual_side.as_ref().map_or(lower, |side| -side.cost);
+            }
+        }
+        let both = self.primal_side.as_ref().zip(self.dual_side.as_ref());
+        let gap = if upper == lower { 0.0 } else { upper - lower };
+        let residual = |side: &Option<Side>| side.as_ref().map_or_else(Violation::default, |side| side.residual);
+        let own = |side: &Option<Side>, problem: &Problem| {
+            side.iter()
+                .flat_map(|side| &side.values)
+                .filter(|(name, _)| problem.variables.contains(name))
+                .cloned()
+                .collect()
+        };
+        let mut multipliers = Vec::new();
+        if let Some(side) = &self.dual_side {
+            let evaluator = side::evaluator_at(self.parameters, &side.values);
+            for (labelled, multiplier) in self.problem.constraints.iter().zip(&self.dual.multipliers) {
+                let value = evaluator.value(&multiplier.broadcast(&labelled.constraint.shape()))?;
+                multipliers.push((labelled.label.clone(), value.map(|entry| entry + 0.0)?));
+            }
+        }
+        Ok(Solution {
+            status,
+            reason,
+            primal_value: self.sign() * upper + 0.0,
+            dual_value: self.sign() * lower + 0.0,
+            gap,
+            relative_gap: both.map_or(gap, |(primal, dual)| self.relative_gap(primal, dual)),
+            primal_residual: residual(&self.primal_side),
+            dual_residual: residual(&self.dual_side),
+            is_true_bound: both.is_some_and(|(primal, dual)| primal.residual.max(dual.residual).relative <= ROUNDING),
+            variables: own(&self.primal_side, self.problem),
+            dual_variables: own(&self.dual_side, &self.dual.problem),
+            multipliers,
+            method: run.method,
+            iterations: run.iterations,
+            dual: self.dual.clone(),
+            point: self.point,
+        })
+    }
+}
+
+impl Judge for Certificate<'_> {
+    fn accepts(&mut self, point: &Point) -> bool {
+        let is_finite = point.x.iter().chain(point.y.iter().flatten()).all(|entry| entry.is_finite());
+        is_finite
+            && self.weigh(point).unwrap_or_else(|error| {
+                self.error = Some(error);
+                false
+            })
+    }
+
+    fn progress(&mut self, iteration: usize, primal: f64, dual: f64) {
+        let sign = self.sign();
+        (self.progress)(Progress { iteration, primal: sign * primal, dual: sign * dual });
+    }
+}
