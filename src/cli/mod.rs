@@ -7,6 +7,7 @@ mod eval;
 mod examples;
 mod input;
 mod limits;
+mod memory;
 mod output;
 mod prox;
 mod solve;
@@ -15,6 +16,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 use fenchel::render::Error;
 use output::Reply;
 use std::process::ExitCode;
+
+/// The exit status of a failed check, or of a solver that stopped short.
+const FELL_SHORT: u8 = 1;
+const BAD_INPUT: u8 = 2;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -76,10 +81,10 @@ impl Command {
 pub fn run() -> ExitCode {
     match Cli::parse().command.run().and_then(|reply| reply.print().map(|()| reply.is_success)) {
         Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::from(1),
+        Ok(false) => ExitCode::from(FELL_SHORT),
         Err(error) => {
             output::complain(&error);
-            ExitCode::from(2)
+            ExitCode::from(BAD_INPUT)
         }
     }
 }
