@@ -9,6 +9,7 @@ pub use prox::{Prox, ProxValue};
 use crate::calculus::{Calculus, Step};
 use crate::expr::{Assumption, EvalError, Evaluator, Expr, Facts, Interval, Node, Role, Value, declaration, entrywise};
 use crate::model::Formula;
+use crate::solve;
 use crate::syntax::Diagnostic;
 
 /// A formula that was derived, with how and on what assumptions.
@@ -76,7 +77,7 @@ impl Derived {
 
 /// An evaluator that solves inner problems, with `variable` at `point`.
 pub fn evaluator_at(variable: &Expr, point: &Value) -> Evaluator<'static> {
-    let mut evaluator = Evaluator::new();
+    let mut evaluator = solve::evaluator();
     evaluator.bind(variable, point.clone());
     evaluator
 }

@@ -79,12 +79,17 @@ impl Meter {
     }
 
     pub fn show(&mut self, Progress { iteration, primal, dual }: Progress) {
+        self.say(|| {
+            let (gap, primal, dual) = (rounded((primal - dual).abs(), 2), rounded(primal, 8), rounded(dual, 8));
+            format!("iteration {iteration}: primal {primal}, dual {dual}, gap {gap}")
+        });
+    }
+
+    pub fn say(&mut self, message: impl FnOnce() -> String) {
         if self.due.is_some_and(|due| Instant::now() >= due) {
             self.due = Some(Instant::now() + REFRESH);
-            let (gap, primal, dual) = (rounded((primal - dual).abs(), 2), rounded(primal, 8), rounded(dual, 8));
-            let message = format!("iteration {iteration}: primal {primal}, dual {dual}, gap {gap}");
             let line = self.line.get_or_insert_with(ProgressBar::new_spinner);
-            line.set_message(message);
+            line.set_message(message());
             line.tick();
         }
     }

@@ -3,8 +3,10 @@
 use super::input::ProblemArgs;
 use super::limits::{Limits, Meter};
 use super::output::{Format, Reply};
-use fenchel::render::{Error, solution};
-use fenchel::solve::{Status, solve};
+use fenchel::render::Error;
+use fenchel::render::solution::{self, Scores};
+use fenchel::solve::{Status, predict, solve};
+use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,6 +20,9 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     problem: ProblemArgs,
+    /// Score the rows of this data file with the fitted model
+    #[arg(long, value_name = "FILE")]
+    predict: Option<PathBuf>,
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
@@ -29,12 +34,25 @@ impl Args {
         self.limits.limit_threads();
         let loaded = self.problem.load()?;
         let (problem, mut meter) = (&loaded.problem, Meter::start());
+        let rows = self.predict.as_deref().map(|path| problem.new_rows(path)).transpose()?;
         let solved = solve(problem, &self.limits.options(), &mut |progress| meter.show(progress))
             .map_err(|mistake| loaded.error(mistake))?;
         let seconds = loaded.seconds();
-        let reply = self
-            .format
-            .reply(|| solution::document(problem, &solved, seconds), || solution::json(problem, &solved, seconds));
+        let has_model = !matches!(solved.status, Status::Infeasible | Status::Unbounded);
+        let scores = rows
+            .filter(|_| has_model)
+            .map(|rows| predict(problem, &solved, &rows.matrix).map(|values| Scores { source: rows.summary, values }));
+        let scores = scores.transpose()?;
+        let document = || {
+            let mut document = solution::document(problem, &solved, seconds);
+            scores.iter().for_each(|scores| scores.add_to(&mut document));
+            document
+        };
+        let reply = self.format.reply(document, || {
+            let mut object = solution::json(problem, &solved, seconds);
+            scores.iter().for_each(|scores| object["predictions"] = scores.json());
+            object
+        });
         Ok(reply.succeeding_if(solved.status != Status::Stopped))
     }
 }

@@ -23,6 +23,12 @@ pub struct DataFile {
     pub seconds: f64,
 }
 
+impl From<data::DataError> for Diagnostic {
+    fn from(error: data::DataError) -> Self {
+        Diagnostic { message: error.message, help: error.help, span: None }
+    }
+}
+
 impl Expr {
     /// A parameter that holds `value`.
     pub fn data(name: impl Into<String>, value: Value) -> Expr {
@@ -102,11 +108,7 @@ impl Scope {
             }
         }
         let (path, started) = (self.inputs.folder.join(&written), Instant::now());
-        let loaded = data::load(&path, &options).map_err(|error| Diagnostic {
-            message: error.message,
-            help: error.help,
-            span: None,
-        })?;
+        let loaded = data::load(&path, &options)?;
         let (table, name) = (Value::from(loaded.matrix), format!("load(\"{written}\")"));
         let seconds = started.elapsed().as_secs_f64();
         self.data.push(DataFile {

@@ -9,6 +9,7 @@ mod formula;
 mod infer;
 mod labels;
 mod load;
+mod new_rows;
 mod preamble;
 mod problem;
 mod scope;

@@ -1,8 +1,9 @@
 //! The outcome of a solve, and what it proves.
 
-use super::numbers::{VALUE_DIGITS, abridged, counted, rounded};
+use super::numbers::{ENTRY_DIGITS, VALUE_DIGITS, abridged, counted, rounded};
 use super::{Block, Document, Line, Listing, dual, json};
 use crate::expr::{Sense, Value};
+use crate::linalg::Dense;
 use crate::model::Problem;
 use crate::solve::{Conflict, Reason, Solution, Status};
 use serde::Serialize;
@@ -25,6 +26,30 @@ impl Seconds {
     pub fn of(problem: &Problem, started: std::time::Instant) -> Self {
         let load = problem.scope.data.iter().fold(0.0, |sum, file| sum + file.seconds);
         Seconds { load, solve: (started.elapsed().as_secs_f64() - load).max(0.0) }
+    }
+}
+
+/// What a fitted model says of new rows of data.
+pub struct Scores {
+    /// What was read.
+    pub source: String,
+    /// A row for each of theirs.
+    pub values: Value,
+}
+
+impl Scores {
+    pub fn add_to(&self, document: &mut Document) {
+        let scores = self.values.dense().unwrap_or_else(|_| Dense::zeros(0, 0).into());
+        let rows = scores.row_iter().zip(1..).map(|(row, number): (_, usize)| {
+            [number.to_string()].into_iter().chain(row.iter().map(|score| rounded(*score, ENTRY_DIGITS))).collect()
+        });
+        document.paragraph(format!("Predictions for {}", self.source.replace('`', "\"")));
+        document.table([vec!["row".into(), "score".into()]].into_iter().chain(rows));
+    }
+
+    /// Always a list, even of one score.
+    pub fn json(&self) -> Json {
+        Some(json::value(&self.values)).filter(Json::is_array).unwrap_or_else(|| json!([json::value(&self.values)]))
     }
 }
 
