@@ -76,6 +76,7 @@ impl Scope {
             return Err(Diagnostic::new(format!("`{fact}` does not hold for the values given")));
         }
         self.facts.assume(fact);
+        self.required.push(fact.clone());
         Ok(())
     }
 

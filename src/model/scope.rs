@@ -42,6 +42,8 @@ pub struct Scope {
     /// The bounds in `var` statements.
     pub bounds: Vec<Constraint>,
     pub facts: Facts,
+    /// What the text, and the functions in it, require of the parameters.
+    pub required: Vec<Constraint>,
     pub preamble: Preamble,
     pub data: Vec<DataFile>,
 }

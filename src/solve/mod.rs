@@ -6,6 +6,7 @@ pub mod general;
 mod inner;
 mod lower;
 mod nonconvex;
+pub mod path;
 mod predict;
 mod program;
 mod search;

@@ -189,7 +189,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn is_overridden(&self, definition: &Expr) -> bool {
+    pub(crate) fn is_overridden(&self, definition: &Expr) -> bool {
         !self.overridden.is_empty()
             && definition.any(&mut |part| {
                 let inner = part.as_symbol().and_then(|symbol| symbol.definition.as_ref());
