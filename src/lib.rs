@@ -48,3 +48,7 @@ pub use expr::Value;
 pub use render::Error;
 pub use solve::{Options, Status};
 pub use {nalgebra, nalgebra_sparse};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

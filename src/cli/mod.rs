@@ -9,6 +9,7 @@ mod input;
 mod limits;
 mod memory;
 mod output;
+mod path;
 mod prox;
 mod solve;
 
@@ -43,6 +44,7 @@ struct Cli {
 enum Command {
     Solve(solve::Args),
     Dual(dual::Args),
+    Path(path::Args),
     Conj(conj::Args),
     Prox(prox::Args),
     Eval(eval::Args),
@@ -62,6 +64,7 @@ impl Command {
         match self {
             Command::Solve(args) => args.run(),
             Command::Dual(args) => args.run(),
+            Command::Path(args) => args.run(),
             Command::Conj(args) => args.run(),
             Command::Prox(args) => args.run(),
             Command::Eval(args) => args.run(),

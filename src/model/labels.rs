@@ -61,7 +61,7 @@ fn refuse(margin: &Margin, span: Option<Span>) -> Result<(), Diagnostic> {
         let Some(classes) = classes(&labels) else { continue };
         let is_loaded = labels.as_symbol().is_some_and(|symbol| symbol.definition.is_none());
         let is_two_classes = classes.len() == 2 && labels.shape().len() > Some(2);
-        if !is_loaded && !(margin.is_plain && is_two_classes) {
+        if !(is_loaded || (margin.is_plain && is_two_classes)) {
             continue;
         }
         let listed = classes.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");

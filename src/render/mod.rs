@@ -10,6 +10,7 @@ pub mod function;
 pub mod json;
 pub mod latex;
 pub mod numbers;
+pub mod path;
 pub mod solution;
 mod text;
 
