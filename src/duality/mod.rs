@@ -1,13 +1,19 @@
 //! The dual, primal recovery and the optimality conditions.
 
+mod eliminate;
+mod explain;
+mod names;
+mod recovery;
 mod split;
+mod terms;
 
 pub use split::{Block, Origin, Split, Usage};
 
-use crate::calculus::Step;
-use crate::expr::{Assumption, Constraint, Expr};
-use crate::model::Problem;
+use crate::calculus::{Calculus, Step, tidy, tidy_constraints};
+use crate::expr::{Assumption, Constraint, Expr, Sense, Substitution};
+use crate::model::{Labelled, Problem};
 use crate::syntax::Diagnostic;
+use terms::Kind;
 
 /// One term of the problem, as the derivation took it: `name(formal) = function` at `formal = arg`.
 #[derive(Clone, Debug)]
@@ -59,7 +65,47 @@ impl Dual {
     ///
     /// # Errors
     /// If a term is not convex and has no conjugate that can be derived.
-    pub fn of(_primal: &Problem) -> Result<Dual, Diagnostic> {
-        todo!()
+    pub fn of(primal: &Problem) -> Result<Dual, Diagnostic> {
+        let split = Split::of(primal)?;
+        let facts = &primal.facts;
+        let calculus = Calculus::new(facts);
+        let terms = terms::conjugated(&split, &calculus).map_err(|place| split.blocks[place].refusal(primal))?;
+        let reduced = eliminate::reduce(&split, &terms, facts);
+        let named = names::Namer::new(primal).name_all(&reduced);
+        let renamed: Substitution = reduced
+            .unknowns
+            .iter()
+            .zip(&named)
+            .map(|(one, named)| (one.variable.clone(), &named.variable * named.sign))
+            .collect();
+        let printed = |expr: &Expr| renamed.apply(&reduced.solved.apply(expr));
+
+        let objective = tidy(&renamed.apply(&reduced.objective), facts);
+        let constraints: Vec<Constraint> =
+            reduced.constraints.iter().map(|one| one.map(|side| renamed.apply(side))).collect();
+        let constraints = Labelled::numbered(tidy_constraints(&constraints, facts));
+        let (sense, objective) =
+            if primal.sense == Sense::Minimize { (Sense::Maximize, objective) } else { (Sense::Minimize, -objective) };
+        let variables = named.iter().map(|named| named.variable.clone()).collect();
+        let mut multipliers = vec![Expr::from(0); primal.constraints.len()];
+        for unknown in terms.iter().flat_map(|term| &term.unknowns) {
+            if let Kind::Multiplier(Some(place), _) = unknown.kind {
+                multipliers[place] = tidy(&printed(&unknown.variable), facts);
+            }
+        }
+        let mut dual = Dual {
+            problem: Problem::new(sense, &objective, variables, constraints, primal.scope.clone()),
+            split,
+            values: reduced.unknowns.iter().zip(&named).map(|(one, named)| &one.value * named.sign).collect(),
+            multipliers,
+            terms: Vec::new(),
+            recovery: Vec::new(),
+            conditions: Vec::new(),
+            steps: Vec::new(),
+            assumptions: Vec::new(),
+        };
+        explain::Explainer { primal, facts, terms: &terms, reduced: &reduced, printed: &printed }
+            .explain(&mut dual, &calculus);
+        Ok(Dual { steps: calculus.into_steps(), assumptions: facts.assumptions(), ..dual })
     }
 }

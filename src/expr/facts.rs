@@ -161,6 +161,17 @@ impl Facts {
         holds
     }
 
+    /// Whether the values show that no entry is zero, which is recorded.
+    pub fn has_no_zero(&self, expr: &Expr) -> bool {
+        let has_none =
+            Evaluator::new().narrow(expr).and_then(|value| value.fold(true, |all, entry| all && entry != 0.0))
+                == Ok(true);
+        if has_none && expr.any(&mut |part| part.as_symbol().is_some()) {
+            self.record(Assumption::Holds(Constraint::new(expr.split_coefficient().1, Relation::NotEqual, 0)));
+        }
+        has_none
+    }
+
     pub fn is_positive(&self, expr: &Expr) -> bool {
         self.holds(expr, Relation::Greater)
     }

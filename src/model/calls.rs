@@ -211,7 +211,8 @@ fn fitted(atom: &Atom, place: usize, args: &[Expr]) -> Read<Expr> {
         Param::Scalar if !shape.is_scalar() => "a scalar".into(),
         Param::Square | Param::Symmetric if !shape.is_square() => "a square matrix".into(),
         Param::Symmetric => {
-            return require_symmetric(arg).map(|()| if arg.is_symmetric() { arg.clone() } else { arg.symmetric_part() });
+            return require_symmetric(arg)
+                .map(|()| if arg.is_symmetric() { arg.clone() } else { arg.symmetric_part() });
         }
         Param::Like if shape.joined(&Shape::of_all(&args[..place])).is_none() => {
             format!("a scalar or {}", args[0].shape())

@@ -1,8 +1,17 @@
 //! A problem as an affine cost plus plain functions of affine arguments, which both the dual and the engines start from.
 
-use crate::expr::{Expr, Lambda};
+mod entrywise;
+mod groups;
+mod lift;
+mod sums;
+mod whole;
+mod witness;
+
+use crate::expr::{Expr, Lambda, Over, Substitution, affine, build};
 use crate::model::Problem;
 use crate::syntax::Diagnostic;
+use lift::Lifter;
+use std::collections::{HashMap, HashSet};
 
 #[derive(Clone, Debug)]
 pub enum Usage {
@@ -60,7 +69,62 @@ pub struct Split {
 impl Split {
     /// # Errors
     /// If a term is not convex, other than an entrywise one in the objective.
-    pub fn of(_problem: &Problem) -> Result<Split, Diagnostic> {
-        todo!()
+    pub fn of(problem: &Problem) -> Result<Split, Diagnostic> {
+        let mut lifter = Lifter::new(&problem.facts, problem.variables.clone());
+        let cost = lifter.objective(&problem.cost()).map_err(|failure| failure.explained(problem, None))?;
+        for (place, labelled) in problem.constraints.iter().enumerate() {
+            let origin = Origin::Constraint(place);
+            lifter
+                .constraint(&labelled.constraint, origin)
+                .map_err(|failure| failure.explained(problem, Some(labelled)))?;
+        }
+        let mut split = Split { variables: lifter.variables, cost, blocks: lifter.blocks };
+        split.weigh_terms();
+        Ok(split)
+    }
+
+    /// An epigraph whose variable is only in the cost is a term of the objective.
+    fn weigh_terms(&mut self) {
+        let nested: HashSet<Expr> = self
+            .blocks
+            .iter()
+            .flat_map(|block| [&block.arg].into_iter().chain(&block.scale))
+            .flat_map(Expr::variables)
+            .collect();
+        let mut weights: HashMap<Expr, Vec<Expr>> = HashMap::new();
+        affine::adjoint(&self.cost, &1.into(), &mut |variable, weight| {
+            weights.entry(variable.clone()).or_default().push(weight)
+        });
+        let mut gone = Substitution::default();
+        for block in &mut self.blocks {
+            if let Usage::Epigraph(height) = block.usage.clone()
+                && !nested.contains(&height)
+            {
+                block.usage = Usage::Weighted(build::add(weights.remove(&height).unwrap_or_default()).narrowed());
+                block.height_dual = None;
+                if matches!(&block.usage, Usage::Weighted(weight) if weight.is_scalar())
+                    && block.function.over == Over::Entries
+                    && block.function.body.is_scalar()
+                    && block.scale.is_none()
+                {
+                    block.dual = Expr::variable_like("y", &block.arg);
+                }
+                gone.insert(height.clone(), Expr::zeros(height.shape()));
+            }
+        }
+        self.cost = gone.apply(&self.cost);
+        self.variables.retain(|variable| gone.get(variable).is_none());
+    }
+}
+
+impl Block {
+    /// The function at its argument, for each group and with no weight.
+    pub fn value(&self) -> Expr {
+        build::apply(self.function.clone(), self.arg.clone(), self.scale.clone())
+    }
+
+    /// The message for a block that is not convex and has no conjugate.
+    pub(super) fn refusal(&self, problem: &Problem) -> Diagnostic {
+        lift::Failure::new(&build::total(&self.value()), lift::Cause::NoConjugate).explained(problem, None)
     }
 }
