@@ -1,6 +1,6 @@
 //! A block's function, with numbers in place of its parameters.
 
-use crate::atoms::{EIGENVALUES, SINGULAR_VALUES};
+use crate::atoms::{ABS, EIGENVALUES, MAX, MINIMUM, NORM_INF, POS, SINGULAR_VALUES, SORTED_L1, SUM_LARGEST};
 use crate::calculus::scalar;
 use crate::expr::{EvalError, Evaluator, Expr, Lambda, Linear, Node, Relation, Semantics, Value, build, entrywise};
 use crate::prox::vector::{Eigen, Singular};
@@ -55,6 +55,20 @@ pub(in crate::solve) fn separable(body: &Expr, formal: &Expr) -> Option<(Expr, L
     Some((constant, entrywise::function_of(&sum, formal)?))
 }
 
+/// A function of nonnegative `values`, extended so that their signs do not matter.
+fn of_magnitudes(body: &Expr, values: &Expr) -> Expr {
+    let (factor, call) = body.split_constant();
+    match call.node() {
+        Node::Call(atom, _) if atom.name == MAX.name => factor * NORM_INF.of([values]),
+        Node::Call(atom, args) if atom.name == SUM_LARGEST.name => {
+            let ranks = build::cumsum(&Expr::ones(values.shape()));
+            factor * SORTED_L1.of([values, &MINIMUM.of([&POS.of([&(&args[1] + 1 - ranks)]), &1.into()])])
+        }
+        Node::Call(atom, _) if matches!(atom.semantics, Semantics::Numeric(_)) => body.clone(),
+        _ => body.replace(values, &ABS.of([values])),
+    }
+}
+
 /// A function of the whole of `formal`, which has these sizes: a base, and the positive number that multiplies it.
 pub(super) fn whole(
     body: &Expr,
@@ -79,7 +93,9 @@ pub(super) fn whole(
         body.any(&mut |part| part.args_of(atom).is_some() && spectrum.replace(part.clone()).is_none());
         if let Some(spectrum) = spectrum {
             let values = Expr::variable("values", spectrum.shape().clone());
-            let (inner, weight) = whole(&body.replace(&spectrum, &values), &values, (rows.min(cols), 1), parameters)?;
+            let body = body.replace(&spectrum, &values);
+            let body = if symmetric { body } else { of_magnitudes(&body, &values) };
+            let (inner, weight) = whole(&body, &values, (rows.min(cols), 1), parameters)?;
             return Ok(match symmetric {
                 true => (Base::Vector(Arc::new(Eigen { order: rows, inner })), weight),
                 false => (Base::Vector(Arc::new(Singular { rows, cols, inner })), weight),
