@@ -10,7 +10,7 @@ use super::lower::by_entry;
 use super::{Ending, Limits, Lowered, Options, Program, Progress, Run, Solution, Solver, Status, search};
 use crate::calculus::scalar;
 use crate::duality::Usage;
-use crate::expr::{EvalError, Evaluator, Expr, Lambda, Over, Value};
+use crate::expr::{EvalError, Evaluator, Expr, Lambda, Over, Sense, Value};
 use crate::linalg::vector::norm_inf;
 use crate::prox::{Curve, Piece, PiecewiseQuadratic};
 use crate::syntax::Diagnostic;
@@ -173,7 +173,9 @@ pub(super) fn solve(
             return certificate.conclude(&run).map_err(explain);
         }
     } else if bound.status != Status::Infeasible && bound.variables.len() == solver.dual.problem.variables.len() {
-        certificate.dual_side = Some(Side::new(&solver.dual.problem, bound.variables, &parameters).map_err(explain)?);
+        let values = bound.variables;
+        let cost = if solver.dual.problem.sense == Sense::Minimize { bound.primal_value } else { -bound.primal_value };
+        certificate.dual_side = Some(Side { values, cost, residual: bound.primal_residual });
     }
     let blocks = solver.dual.split.blocks.iter().enumerate().filter(|(_, block)| !block.is_convex);
     let size: usize = lowered.program.blocks.iter().map(|block| block.map.entries() + 100 * block.offset.len()).sum();

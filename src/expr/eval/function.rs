@@ -58,9 +58,11 @@ impl Evaluator<'_> {
         }
     }
 
-    fn at(&self, function: &Lambda, arg: Value) -> Result<Value, EvalError> {
+    /// `function` at `arg`, whose entries came from numbers of the given `sizes`, if those are known.
+    fn at(&self, function: &Lambda, arg: Value, sizes: Option<Value>) -> Result<Value, EvalError> {
         let mut inner = self.with_same_parameters();
         inner.bind(&function.formal, arg);
+        sizes.into_iter().for_each(|sizes| inner.set_least_sizes(&function.formal, sizes));
         let value = inner.narrow(&function.body)?;
         self.allows(inner.worst());
         Ok(value)
@@ -69,7 +71,15 @@ impl Evaluator<'_> {
     pub(super) fn apply(&self, applied: &Applied) -> Result<Value, EvalError> {
         match &applied.scale {
             Some(scale) => self.perspective(&applied.function, &applied.arg, scale),
-            None => self.each_group(&applied.function, &self.value(&applied.arg)?),
+            None => {
+let (arg, before) = (self.value(&applied.arg)?, self.worst.take());
+let mut value = self.each_group(&applied.function, &arg, None)?;
+// The sizes of the argument's terms are costly, and matter only outside the domain.
+if self.worst.replace(before).relative > 0.0 || value.fold(false, |any, entry| any || entry.is_infinite())? {
+value = self.each_group(&applied.function, &arg, Some(&self.magnitude(&applied.arg)?))?;
+}
+Ok(value)
+}
         }
     }
 
@@ -85,20 +95,25 @@ impl Evaluator<'_> {
         let (entries, scales) = (value.entries(groups)?, weights.entries(groups)?);
         let mut sizes = vec![0.0; groups];
         entries.iter().enumerate().for_each(|(i, entry)| sizes[i % groups] = entry.abs().max(sizes[i % groups]));
+        let (magnitudes, before) = (self.magnitude(arg)?.entries(groups)?, self.worst.take());
         // At a scale of zero, the value is the limit as the scale shrinks.
         let near = |far: f64| {
             let shrunk = |group: usize| {
                 if scales[group] > 0.0 { scales[group] } else { (sizes[group] / far).max(f64::MIN_POSITIVE) }
             };
             let ratios = entries.iter().enumerate().map(|(i, entry)| entry / shrunk(i % groups)).collect();
-            let values = self.each_group(function, &Value::from_entries(rows, cols, ratios))?.entries(groups)?;
+            let is_apex = |group: usize| scales[group] <= 0.0 && sizes[group] == 0.0;
+            let least = |(i, size): (usize, &f64)| if is_apex(i % groups) { 1e100 } else { (size / shrunk(i % groups)).min(1e100) };
+            let [ratios, least] = [ratios, magnitudes.iter().enumerate().map(least).collect()].map(|all| Value::from_entries(rows, cols, all));
+            let values = self.each_group(function, &ratios, Some(&least))?.entries(groups)?;
             Ok::<Vec<f64>, EvalError>(values.iter().enumerate().map(|(group, value)| value * shrunk(group)).collect())
         };
         let mut values = near(FAR[0])?;
         if scales.iter().any(|scale| *scale <= 0.0) {
-            let (farther, magnitude) = (near(FAR[1])?, self.magnitude(arg)?.largest()?);
+            let farther = near(FAR[1])?;
             for group in (0..groups).filter(|&group| scales[group] <= 0.0) {
                 let (limit, size) = (farther[group], sizes[group]);
+ let magnitude = magnitudes[group..].iter().step_by(groups).copied().fold(0.0, f64::max);
                 let settles = size > 0.0 && limit.is_finite() && limit <= values[group] + 1e-9 * size;
                 values[group] = match () {
                     _ if scales[group] < 0.0 => f64::INFINITY,
@@ -108,14 +123,17 @@ impl Evaluator<'_> {
                 };
             }
         }
+        // What was let pass inside was in the units of the ratio.
+        let Violation { absolute, relative } = self.worst.get();
+        self.worst.set(before.max(Violation { absolute: absolute.min(relative * vector::norm_inf(&magnitudes)), relative }));
         Ok(if function.over == Over::Entries { Value::from_entries(rows, cols, values) } else { Value::vector(values) })
     }
 
-    fn each_group(&self, function: &Lambda, arg: &Value) -> Result<Value, EvalError> {
+    fn each_group(&self, function: &Lambda, arg: &Value, sizes: Option<&Value>) -> Result<Value, EvalError> {
         if function.over != Over::Rows {
-            return self.at(function, arg.clone());
+            return self.at(function, arg.clone(), sizes.cloned());
         }
-        let rows = arg.dense()?;
+        let (rows, sizes) = (arg.dense()?, sizes.map(Value::dense).transpose()?);
         // A plain call needs no walk of the tree for each row.
         let mut direct = None;
         if let Node::Call(atom, args) = function.body.node()
@@ -129,7 +147,10 @@ impl Evaluator<'_> {
             row.iter_mut().enumerate().for_each(|(j, entry)| *entry = rows[(i, j)]);
             match direct.as_ref().map(|(base, sign)| sign * base.value(&row)).filter(|value| value.is_finite()) {
                 Some(value) => Ok(value),
-                None => Ok(self.at(function, Value::vector(row.clone()))?.as_scalar().unwrap_or(f64::NAN)),
+                None => {
+let sizes = sizes.as_ref().map(|sizes| Value::vector(sizes.row(i).iter().copied().collect()));
+Ok(self.at(function, Value::vector(row.clone()), sizes)?.as_scalar().unwrap_or(f64::NAN))
+}
             }
         });
         Ok(Value::vector(values.collect::<Result<_, EvalError>>()?))

@@ -46,8 +46,10 @@ pub struct Evaluator<'a> {
     /// The relative violation up to which a point counts as inside a set or a domain.
     allowance: Cell<f64>,
     worst: Cell<Violation>,
-    /// The least magnitude of a matrix variable's entry, as a share of its largest entry.
+    /// The least magnitude of a variable's entry, as a share of its largest entry.
     floor: f64,
+    /// The least magnitudes of some variables' entries.
+    least_sizes: HashMap<Expr, Value>,
 }
 
 impl Default for Evaluator<'_> {
@@ -66,6 +68,7 @@ impl<'a> Evaluator<'a> {
             allowance: Cell::new(ROUNDING),
             worst: Cell::default(),
             floor: 1.0,
+            least_sizes: HashMap::new(),
         }
     }
 
@@ -99,6 +102,11 @@ impl<'a> Evaluator<'a> {
             self.cache.get_mut().retain(|known, _| known.is_constant());
         }
         self.bindings.insert(symbol.clone(), value);
+    }
+
+    /// Says that a variable's entries, even those near zero, came from numbers of at least these sizes.
+    pub fn set_least_sizes(&mut self, variable: &Expr, sizes: Value) {
+        self.least_sizes.insert(variable.clone(), sizes);
     }
 
     /// A new evaluator with the same parameters and settings, and no variables.

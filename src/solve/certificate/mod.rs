@@ -7,7 +7,7 @@ pub(super) use side::Side;
 
 use super::{Ending, Judge, Lowered, Point, Progress, Reason, Run, Solution, Status, general};
 use crate::duality::Dual;
-use crate::expr::{EvalError, Evaluator, Sense, Violation};
+use crate::expr::{EvalError, Evaluator, Expr, Sense, Value, Violation};
 use crate::model::Problem;
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -16,6 +16,10 @@ use std::sync::Arc;
 const CANCELLATION: f64 = 1e-6;
 /// Where the objective fades to its least value, as `exp(x)` does, this share of its natural unit is the scale.
 const FADING: f64 = 1e-3;
+/// The share of its natural size that a variable counts for at the least, when a violation is set beside its terms.
+const LEAST_SHARE: f64 = 1e-4;
+/// The most entries of data for which natural sizes are found.
+const MOST_COPIED: usize = 5_000_000;
 /// A relative violation up to this is only rounding.
 const ROUNDING: f64 = 1e-13;
 
@@ -27,7 +31,7 @@ pub(super) struct Certificate<'a> {
     parameters: &'a Evaluator<'a>,
     tolerance: f64,
     progress: &'a mut dyn FnMut(Progress),
-    natural_unit: OnceCell<f64>,
+    natural: OnceCell<Option<general::Sizes>>,
     pub primal_side: Option<Side>,
     pub dual_side: Option<Side>,
     pub point: Option<Point>,
@@ -43,7 +47,7 @@ impl<'a> Certificate<'a> {
         tolerance: f64,
         progress: &'a mut dyn FnMut(Progress),
     ) -> Self {
-        let (natural_unit, primal_side, dual_side, point, error) = Default::default();
+        let (natural, primal_side, dual_side, point, error) = Default::default();
         Self {
             problem,
             dual,
@@ -51,7 +55,7 @@ impl<'a> Certificate<'a> {
             parameters,
             tolerance,
             progress,
-            natural_unit,
+            natural,
             primal_side,
             dual_side,
             point,
@@ -64,20 +68,43 @@ impl<'a> Certificate<'a> {
         if self.problem.sense == Sense::Minimize { 1.0 } else { -1.0 }
     }
 
-    pub fn primal_at(&self, x: &[f64]) -> Result<Side, EvalError> {
-        Side::new(self.problem, self.lowered.values(&self.dual.split.variables, x)?, self.parameters)
+    /// The sizes that the program's numbers suggest. Finding them takes a copy of the data.
+    fn natural(&self) -> Option<&general::Sizes> {
+        let program = &self.lowered.program;
+        let entries: usize = program.blocks.iter().map(|block| block.map.entries()).sum();
+        self.natural.get_or_init(|| (entries <= MOST_COPIED).then(|| general::Sizes::of(program))).as_ref()
     }
 
-    fn dual_at(&self, primal: &Side, point: &Point) -> Result<Side, EvalError> {
-        let mut known = primal.values.clone();
-        for index in 0..self.dual.split.blocks.len() {
-            known.extend(self.lowered.duals(&self.dual.split, index, point)?);
+    pub fn primal_at(&self, x: &[f64]) -> Result<Side, EvalError> {
+        Side::new(self.problem, self.lowered.values(&self.dual.split.variables, x)?, &[], self.parameters)
+    }
+
+    /// The variables of the printed dual, each with `measure` of its formula at `point`.
+    fn dual_values(&self, point: &Point, measure: fn(&Evaluator<'a>, &Expr) -> Result<Value, EvalError>) -> Result<Vec<(Expr, Value)>, EvalError> {
+        let split = &self.dual.split;
+        let mut known = self.lowered.values(&split.variables, &point.x)?;
+        for index in 0..split.blocks.len() {
+            known.extend(self.lowered.duals(split, index, point)?);
         }
         let evaluator = side::evaluator_at(self.parameters, &known);
         let pairs = self.dual.problem.variables.iter().zip(&self.dual.values);
-        let values =
-            pairs.map(|(variable, value)| Ok((variable.clone(), evaluator.value(&value.broadcast(variable.shape()))?)));
-        Side::new(&self.dual.problem, values.collect::<Result<_, EvalError>>()?, self.parameters)
+        pairs.map(|(variable, value)| Ok((variable.clone(), measure(&evaluator, &value.broadcast(variable.shape()))?))).collect()
+    }
+
+    fn dual_at(&self, point: &Point) -> Result<Side, EvalError> {
+        Side::new(&self.dual.problem, self.dual_values(point, Evaluator::value)?, &[], self.parameters)
+    }
+
+    /// Both sides again, with no variable counted as smaller than a small share of its natural size.
+    ///
+    /// A row whose terms are all zero at the optimum has nothing else to set its rounding beside.
+    fn beside_natural_sizes(&self, primal: Side, dual: Side, point: &Point) -> Result<(Side, Side), EvalError> {
+        let Some(least) = self.natural().map(|natural| natural.shares(LEAST_SHARE, point)) else { return Ok((primal, dual)) };
+        let (primal_sizes, dual_sizes) = (self.lowered.values(&self.dual.split.variables, &least.x)?, self.dual_values(&least, Evaluator::magnitude)?);
+        Ok((
+            Side::new(self.problem, primal.values, &primal_sizes, self.parameters)?,
+            Side::new(&self.dual.problem, dual.values, &dual_sizes, self.parameters)?,
+        ))
     }
 
     /// The gap beside the problem's own scale. The costlier measures of that scale are taken only if they matter.
@@ -96,8 +123,7 @@ impl<'a> Certificate<'a> {
             scale = scale.max(CANCELLATION * terms);
         }
         if gap > self.tolerance * scale && (lower - constant).abs() <= self.tolerance * gap {
-            scale =
-                scale.max(FADING * self.natural_unit.get_or_init(|| general::objective_unit(&self.lowered.program)));
+scale = scale.max(FADING * self.natural().map_or(0.0, |natural| natural.objective));
         }
         gap / scale
     }
@@ -120,11 +146,13 @@ impl<'a> Certificate<'a> {
     }
 
     fn weigh(&mut self, point: &Point) -> Result<bool, EvalError> {
-        let primal = self.primal_at(&point.x)?;
-        let mut dual = self.dual_at(&primal, point)?;
+        let (mut primal, mut dual) = (self.primal_at(&point.x)?, self.dual_at(point)?);
+        if primal.residual.max(dual.residual).relative > self.tolerance && self.relative_gap(&primal, &dual) <= self.tolerance {
+            (primal, dual) = self.beside_natural_sizes(primal, dual, point)?;
+        }
         if dual.residual.relative > 1e-3 {
             // At an exact fit the dual point is all rounding, and its true value is zero.
-            let zero = self.dual_at(&primal, &Point { x: point.x.clone(), y: self.lowered.point(&[])?.y })?;
+            let zero = self.dual_at(&Point { x: point.x.clone(), y: self.lowered.point(&[])?.y })?;
             dual = if zero.improves_on(&dual, self.tolerance) { zero } else { dual };
         }
         let proved = self.proves(&primal, &dual);

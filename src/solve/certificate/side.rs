@@ -3,9 +3,6 @@
 use crate::expr::{EvalError, Evaluator, Expr, Value, Violation};
 use crate::model::Problem;
 
-/// An entry of a matrix variable is known to the rounding of at least this share of the largest.
-const MATRIX_FLOOR: f64 = 1e-5;
-
 /// A point of one problem, with what it is worth.
 #[derive(Clone, Debug)]
 pub struct Side {
@@ -19,14 +16,16 @@ pub struct Side {
 
 /// An evaluator at `values` that takes every point as inside every set.
 pub fn evaluator_at<'a>(parameters: &Evaluator<'a>, values: &[(Expr, Value)]) -> Evaluator<'a> {
-    let mut evaluator = parameters.with_same_parameters().tolerant(MATRIX_FLOOR);
+    let mut evaluator = parameters.with_same_parameters().tolerant(0.0);
     values.iter().for_each(|(variable, value)| evaluator.bind(variable, value.clone()));
     evaluator
 }
 
 impl Side {
-    pub fn new(problem: &Problem, values: Vec<(Expr, Value)>, parameters: &Evaluator<'_>) -> Result<Self, EvalError> {
-        let evaluator = evaluator_at(parameters, &values);
+    /// No entry of a variable counts as smaller than its `least_sizes`, when a violation is set beside its terms.
+    pub fn new(problem: &Problem, values: Vec<(Expr, Value)>, least_sizes: &[(Expr, Value)], parameters: &Evaluator<'_>) -> Result<Self, EvalError> {
+        let mut evaluator = evaluator_at(parameters, &values);
+        least_sizes.iter().for_each(|(variable, sizes)| evaluator.set_least_sizes(variable, sizes.clone()));
         let (cost, mut residual) = (evaluator.scalar(&problem.cost())?, Violation::default());
         for labelled in &problem.constraints {
             residual = residual.max(evaluator.violation(&labelled.constraint)?);

@@ -9,6 +9,7 @@ mod laws;
 mod model;
 mod newton;
 mod proximal;
+mod sizes;
 mod strategy;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,7 @@ mod unbounded;
 mod units;
 
 pub use conditions::Conditions;
+pub use sizes::Sizes;
 
 use super::{Judge, Limits, Point, Program, Run};
 
@@ -44,9 +46,4 @@ impl Budget<'_> {
 /// Solves any program, from `start` if there is one.
 pub fn run(program: &Program, start: Option<&Point>, limits: &Limits, judge: &mut dyn Judge) -> Run {
     strategy::run(program, start, Budget { limits, iterations: 0, judge, objective: None })
-}
-
-/// The size that a program's numbers suggest for its objective.
-pub fn objective_unit(program: &Program) -> f64 {
-    units::Units::fit(&model::flatten(program).0, None).objective
 }
