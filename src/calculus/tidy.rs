@@ -9,7 +9,7 @@ use std::collections::HashSet;
 pub fn tidy(expr: &Expr, facts: &Facts) -> Expr {
     let signed = |of: &Expr| [1, -1].into_iter().find(|sign| facts.is_nonnegative(&(of * *sign)));
     let plainer = expr.rewrite(&mut |part| {
-        let Node::Call(atom, args) = part.node() else { return None };
+        let Node::Call(atom, args) = part.node() else { return (part != expr).then(|| factored(part)).flatten() };
         if args[0].is_constant() && atom.name == ABS.name {
             return Some(&args[0] * signed(&args[0])?);
         }
@@ -36,6 +36,20 @@ pub fn tidy(expr: &Expr, facts: &Facts) -> Expr {
     };
     let named = spectral::named(&plainer);
     build::add(named.terms().into_iter().map(open)).broadcast(expr.shape())
+}
+
+/// `A*u - A*v` as `A*(u - v)`.
+fn factored(sum: &Expr) -> Option<Expr> {
+    let Node::Add(terms) = sum.node() else { return None };
+    let apart = |term: &Expr| {
+        let (weight, product) = term.split_scalar();
+        let Node::MatMul(chain) = product.node() else { return None };
+        Some((chain[0].clone(), weight * build::matmul(chain[1..].iter().cloned())))
+    };
+    let (matrices, vectors): (Vec<Expr>, Vec<Expr>) =
+        terms.iter().map(apart).collect::<Option<Vec<_>>>()?.into_iter().unzip();
+    (matrices[0].is_constant() && matrices.iter().all(|matrix| *matrix == matrices[0]))
+        .then(|| build::matmul([matrices[0].clone(), build::add(vectors)]))
 }
 
 /// Each constraint as a person would write it, less those that the parameters or the plain bounds make true.

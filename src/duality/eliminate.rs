@@ -2,7 +2,6 @@
 
 use super::Split;
 use super::terms::{Conjugated, Kind, Unknown};
-use crate::atoms::MAX;
 use crate::expr::build::{self, cells};
 use crate::expr::{Constraint, Expr, Facts, Relation, Substitution, affine};
 use std::collections::{HashMap, HashSet};
@@ -155,63 +154,6 @@ pub(super) fn reduce(split: &Split, terms: &[Conjugated], facts: &Facts) -> Redu
         .collect();
     let solved = solver.order.iter().map(|unknown| (unknown.clone(), solver.resolved(unknown))).collect();
     let mut reduced = Reduced { objective, constraints, unknowns, solved, stationarity };
-    reduced.drop_helpers(&solver.order, facts);
+    reduced.settle(split, &solver.order, facts);
     reduced
-}
-
-impl Reduced {
-    /// A multiplier that the user did not ask for, and that only costs, sits at its lower bound.
-    fn drop_helpers(&mut self, solved: &[Expr], facts: &Facts) {
-        let helpers: Vec<Expr> = self
-            .unknowns
-            .iter()
-            .filter(|one| matches!(one.kind, Kind::Multiplier(None, _) | Kind::Scale))
-            .map(|one| one.variable.clone())
-            .collect();
-        let mut solved = solved.to_vec();
-        for helper in helpers.iter().take(50) {
-            if let Some((value, constraints)) = facts.attempt(|| self.at_its_bound(helper, facts)) {
-                self.objective = self.objective.replace(helper, &value);
-                self.constraints = constraints;
-                self.unknowns.retain(|one| one.variable != *helper);
-                self.solved = solved
-                    .iter()
-                    .map(|unknown| (unknown.clone(), self.solved.apply(unknown).replace(helper, &value)))
-                    .collect();
-                self.solved.insert(helper.clone(), value);
-                solved.push(helper.clone());
-            }
-        }
-    }
-
-    /// The best value of `helper`, and the other constraints, if one bound is all that holds it.
-    fn at_its_bound(&self, helper: &Expr, facts: &Facts) -> Option<(Expr, Vec<Constraint>)> {
-        let cost = self.objective.partition(|term| term.contains(helper)).0;
-        let slope = cost
-            .is_affine()
-            .then(|| affine::coefficient(&cost, &1.into(), helper))
-            .filter(|_| cost.variables().iter().all(|variable| variable == helper))?;
-        let sign = [-1, 1].into_iter().find(|sign| facts.is_positive(&(&slope * *sign)))?;
-        let (own, others): (Vec<_>, Vec<_>) =
-            self.constraints.iter().cloned().partition(|one| one.excess().contains(helper));
-        // Each is `unit*helper + rest <= 0`, and must stop the helper on the side that it wants to go.
-        let bound = |one: &Constraint| {
-            let (own, rest) = one.excess().partition(|term| term.contains(helper));
-            let (unit, alone) = own.narrowed().split_constant();
-            let is_bound =
-                alone == *helper && one.ascending().relation == Relation::LessEq && facts.is_positive(&(&unit * sign));
-            is_bound.then(|| rest / unit * sign)
-        };
-        let mut bounds: Vec<Expr> = own.iter().map(bound).collect::<Option<_>>()?;
-        bounds.dedup();
-        let tightest = bounds.iter().find(|tight| {
-            bounds.iter().all(|other| other == *tight || facts.knows(&(*tight - other), Relation::GreaterEq))
-        })?;
-        let value = if helper.is_scalar() && !tightest.is_scalar() {
-            MAX.of([tightest])
-        } else {
-            tightest.broadcast(helper.shape())
-        };
-        Some((value * -sign, others))
-    }
 }

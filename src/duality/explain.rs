@@ -36,6 +36,7 @@ impl Explainer<'_> {
         for (term, own) in dual.terms.clone().iter().zip(&listed) {
             self.optimality(term, own, dual);
         }
+        dual.terms.sort_by_key(|term| term.name.chars().next());
         self.constraints(dual);
         self.steps(dual, calculus);
     }
@@ -43,7 +44,7 @@ impl Explainer<'_> {
     /// `g` for a term whose subgradient was eliminated, `h` for one inside another, and otherwise `f`.
     fn names(&self, terms: &[&Conjugated], dual: &Dual) -> Vec<String> {
         let stem = |term: &&Conjugated| match &dual.split.blocks[term.blocks[0]].usage {
-            Usage::Epigraph(_) => "h",
+            Usage::Epigraph(_) if term.joint.is_none() => "h",
             _ if self.reduced.solved.get(&term.unknowns[0].variable).is_some() => "g",
             _ => "f",
         };
@@ -81,9 +82,9 @@ impl Explainer<'_> {
         );
         let value =
             build::apply(term.function.clone(), formal.clone(), block.scale.as_ref().map(|scale| written.apply(scale)));
-        let own = &term.unknowns[0].variable;
+        let (own, conjugate) = term.in_one_variable();
         let conjugate_variable = Expr::variable_like(free(["y", "v", "u", "p"]), own);
-        let shown = term.conjugate.map(|part| part.replace(own, &conjugate_variable)).map(self.printed);
+        let shown = conjugate.map(|part| part.replace(own, &conjugate_variable)).map(self.printed);
         let conjugate =
             Conjugate { finite: tidy(&shown.finite, self.facts), domain: tidy_constraints(&shown.domain, self.facts) }
                 .whole();
@@ -93,7 +94,8 @@ impl Explainer<'_> {
             }
             _ => None,
         };
-        let function = spectral::named(&if value.as_set().is_some() { value.narrowed() } else { value });
+        let function =
+            spectral::named(&(self.printed)(&if value.as_set().is_some() { value.narrowed() } else { value }));
         let subgradient = tidy(&(self.printed)(&term.pairings[0].0), self.facts);
         Term {
             name,
@@ -121,6 +123,17 @@ impl Explainer<'_> {
                 Relation::Equal,
                 image(&(self.printed)(&unknown.variable)),
             )));
+        }
+        if let Some(matrix) = &own.joint {
+            let slope = build::matmul([(self.printed)(matrix) * 2, term.arg.clone()]);
+            dual.recovery.push((
+                term.arg.clone(),
+                tidy(
+                    &build::matmul([crate::atoms::INV.of([&((self.printed)(matrix) * 2)]), term.dual.clone()]),
+                    self.facts,
+                ),
+            ));
+            return dual.conditions.push(at_argument(Constraint::new(slope, Relation::Equal, &term.dual)));
         }
         if let Kind::Multiplier(_, is_inequality) = unknown.kind {
             let relation = block.function.body.as_set().map_or(Relation::LessEq, |set| set[0].relation);

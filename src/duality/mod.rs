@@ -3,7 +3,9 @@
 mod eliminate;
 mod explain;
 mod names;
+mod quadratics;
 mod recovery;
+mod settle;
 mod split;
 mod terms;
 
@@ -53,6 +55,10 @@ pub struct Dual {
     /// The multiplier of each constraint of the primal, in the variables of `problem`.
     pub multipliers: Vec<Expr>,
     pub terms: Vec<Term>,
+    /// The terms of the objective that are linear, if there are any.
+    pub linear_cost: Option<Expr>,
+    /// The constraints of the primal.
+    pub dualised: Vec<Constraint>,
     /// Primal variables, or arguments of terms, each with its value in the variables of `problem`.
     pub recovery: Vec<(Expr, Expr)>,
     pub conditions: Vec<Condition>,
@@ -86,6 +92,7 @@ impl Dual {
         let constraints = Labelled::numbered(tidy_constraints(&constraints, facts));
         let (sense, objective) =
             if primal.sense == Sense::Minimize { (Sense::Maximize, objective) } else { (Sense::Minimize, -objective) };
+        let objective = in_reading_order(&objective);
         let variables = named.iter().map(|named| named.variable.clone()).collect();
         let mut multipliers = vec![Expr::from(0); primal.constraints.len()];
         for unknown in terms.iter().flat_map(|term| &term.unknowns) {
@@ -99,6 +106,8 @@ impl Dual {
             values: reduced.unknowns.iter().zip(&named).map(|(one, named)| &one.value * named.sign).collect(),
             multipliers,
             terms: Vec::new(),
+            linear_cost: Some(primal.cost().partition(Expr::is_affine).0).filter(|cost| !cost.is_constant()),
+            dualised: primal.constraints.iter().map(|one| one.constraint.clone()).collect(),
             recovery: Vec::new(),
             conditions: Vec::new(),
             steps: Vec::new(),
@@ -108,4 +117,15 @@ impl Dual {
             .explain(&mut dual, &calculus);
         Ok(Dual { steps: calculus.into_steps(), assumptions: facts.assumptions(), ..dual })
     }
+}
+
+/// With a positive term first if there is one, and the constant last.
+fn in_reading_order(objective: &Expr) -> Expr {
+    let mut terms = objective.terms();
+    terms.sort_by_key(Expr::is_constant);
+    let first = terms.iter().position(|term| !term.leads_with_minus()).unwrap_or(0);
+    if let Some(leading) = terms.get_mut(..=first) {
+        leading.rotate_right(1);
+    }
+    crate::expr::build::add(terms)
 }

@@ -89,17 +89,20 @@ impl<'a> Namer<'a> {
     }
 
     pub fn name_all(&mut self, reduced: &Reduced) -> Vec<Named> {
-        let bounded = |relation: Relation| {
-            let is_bound = |one: &crate::expr::Constraint| one.relation == relation && one.rhs.is_zero();
+        let bounded = |relations: [Relation; 2]| {
+            let is_bound = |one: &crate::expr::Constraint| relations.contains(&one.relation) && one.rhs.is_zero();
             reduced
                 .constraints
                 .iter()
+                .map(crate::calculus::spectral::named_constraint)
+                .map(|one| one.balanced())
                 .flat_map(|one| [one.clone(), one.mirrored()])
                 .filter(is_bound)
                 .map(|one| one.lhs)
                 .collect::<HashSet<Expr>>()
         };
-        let (nonpositive, nonnegative) = (bounded(Relation::LessEq), bounded(Relation::GreaterEq));
+        let (nonpositive, nonnegative) =
+            (bounded([Relation::LessEq, Relation::PrecEq]), bounded([Relation::GreaterEq, Relation::SuccEq]));
         let is_flipped = |one: &Unknown| {
             one.kind == Kind::Subgradient && nonpositive.contains(&one.variable) && !nonnegative.contains(&one.variable)
         };
@@ -140,6 +143,8 @@ impl<'a> Namer<'a> {
             let members: Vec<usize> = (0..names.len())
                 .filter(|&member| names[member].is_none() && family(&reduced.unknowns[member]) == place)
                 .collect();
+            let are_scalars = members.iter().all(|&member| reduced.unknowns[member].variable.is_scalar());
+            let most_apart = if are_scalars { 1 } else { most_apart };
             members
                 .iter()
                 .zip(self.several(wanted, members.len(), most_apart))

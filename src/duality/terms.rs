@@ -6,10 +6,12 @@ use crate::calculus::{Calculus, Conjugate};
 use crate::expr::build::{self, matmul, total};
 use crate::expr::{Constraint, Evaluator, Expr, Lambda, Node, Over, Relation, Shape, Structure, Value, entrywise};
 use crate::linalg::Matrix;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// Above this size, a sparse matrix keeps its variable in the dual, because its inverse is dense.
 const LARGEST_INVERTED: usize = 200;
+
+const MOST_WRITTEN_OUT: usize = 8;
 
 /// What a dual variable is, which decides whether it is eliminated and what it is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,12 +47,18 @@ pub(super) struct Conjugated {
     /// The first pair is the subgradient with `arg`.
     pub pairings: Vec<(Expr, Expr)>,
     pub conjugate: Conjugate,
+    /// For quadratics that are minimised together, their matrix, which holds multipliers.
+    pub joint: Option<Expr>,
+    /// The dual variable and the conjugate as they were, if that variable has been written out.
+    pub written: Option<(Expr, Conjugate)>,
 }
 
 /// The terms of `split` in order, or the place of a block that is not convex and has no conjugate.
 pub(super) fn conjugated(split: &Split, calculus: &Calculus<'_>) -> Result<Vec<Conjugated>, usize> {
-    let mut terms = Vec::new();
-    for (base, members) in alike(split, calculus) {
+    let mut terms = super::quadratics::joint(split, calculus);
+    let taken: HashSet<usize> = terms.iter().flat_map(|term| term.blocks.clone()).collect();
+    for (base, mut members) in alike(split, calculus) {
+        members.retain(|place| !taken.contains(place));
         let merged =
             (members.len() > 1).then(|| calculus.attempt(|| merged(split, &base, &members, calculus))).flatten();
         let nonconvex = members.iter().find(|place| !split.blocks[**place].is_convex);
@@ -63,7 +71,37 @@ pub(super) fn conjugated(split: &Split, calculus: &Calculus<'_>) -> Result<Vec<C
         }
     }
     terms.sort_by_key(|term| term.blocks[0]);
+    terms.iter_mut().for_each(Conjugated::write_out);
     Ok(terms)
+}
+
+impl Conjugated {
+    /// Gives each of a few written-out variables in the argument its own dual variable, which can then be eliminated.
+    fn write_out(&mut self) {
+        let is_bare = |block: &Expr| block.partition(Expr::is_constant).1.split_constant().1.is_variable();
+        let Unknown { variable, kind, value } = self.unknowns[0].clone();
+        let cells = build::cells(&self.arg)
+            .filter(|cells| cells.len() <= MOST_WRITTEN_OUT && cells.iter().any(|cell| is_bare(&cell.block)));
+        let Some(cells) = cells.filter(|_| kind == Kind::Subgradient && self.arg.shape().is_column()) else { return };
+        let part = |cell: &build::Cell| Unknown {
+            variable: Expr::variable("y", cell.block.shape().clone()),
+            kind,
+            value: build::slice(&value, &(cell.row as i64).into(), &0.into(), cell.block.shape()),
+        };
+        let parts: Vec<Unknown> = cells.iter().map(part).collect();
+        let whole = build::column(parts.iter().map(|part| part.variable.clone()));
+        self.unknowns.splice(..1, parts);
+        self.pairings[0].0 = whole.clone();
+        self.written = Some((variable.clone(), self.conjugate.clone()));
+        self.conjugate = self.conjugate.map(|part| part.replace(&variable, &whole));
+    }
+
+    /// The dual variable as one symbol, and the conjugate in it.
+    pub fn in_one_variable(&self) -> (&Expr, &Conjugate) {
+        self.written
+            .as_ref()
+            .map_or((&self.unknowns[0].variable, &self.conjugate), |(variable, conjugate)| (variable, conjugate))
+    }
 }
 
 /// The blocks, with those together that act entry by entry on one argument.
@@ -129,7 +167,13 @@ fn merged(split: &Split, base: &Expr, members: &[usize], calculus: &Calculus<'_>
     let is_symmetric = members.iter().all(|place| split.blocks[*place].dual.is_symmetric());
     let variable =
         if is_symmetric { Expr::variable_like("y", base) } else { Expr::variable("y", base.shape().clone()) };
-    let conjugate = Some(calculus.by_rules(&function.body, &formal, &variable)?).filter(is_usable)?;
+    let is_convex = members.iter().all(|place| split.blocks[*place].is_convex);
+    // Terms that are convex apart stay apart, unless their sum has a conjugate of its own.
+    let conjugate = match is_convex {
+        true => calculus.of_entries(&function.body, &formal, &variable),
+        false => calculus.by_rules(&function.body, &formal, &variable),
+    };
+    let conjugate = conjugate.filter(is_usable)?;
     let unknowns = vec![Unknown { variable: variable.clone(), kind: Kind::Subgradient, value: build::add(duals) }];
     Some(Conjugated {
         blocks: members.to_vec(),
@@ -138,6 +182,8 @@ fn merged(split: &Split, base: &Expr, members: &[usize], calculus: &Calculus<'_>
         unknowns,
         pairings: vec![(variable, base.clone())],
         conjugate,
+        joint: None,
+        written: None,
     })
 }
 
@@ -151,6 +197,8 @@ fn single(block: &Block, place: usize, calculus: &Calculus<'_>) -> Option<Conjug
         unknowns: vec![Unknown { variable: variable.clone(), kind: Kind::Subgradient, value: dual.clone() }],
         pairings: vec![(variable.clone(), arg.clone())],
         conjugate: Conjugate::of(&0.into()),
+        joint: None,
+        written: None,
     };
     if let (Node::Indicator(set), false) = (function.body.node(), block.origin == Origin::Function) {
         let label = if let Origin::Constraint(place) = block.origin { Some(place) } else { None };

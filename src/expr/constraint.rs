@@ -68,7 +68,9 @@ impl Constraint {
     /// As a person would write it: no common factor, no leading minus sign, and the variables on the left.
     pub fn balanced(&self) -> Self {
         let difference = &self.lhs - &self.rhs;
-        let difference = difference.scaled(difference.split_content().0.abs().recip());
+        let (content, varying) = (difference.split_content().0.abs(), difference.partition(Expr::is_constant).1);
+        let is_common = !content.is_zero() && (varying.is_zero() || varying.split_content().0.abs() == content);
+        let difference = if is_common { difference.scaled(content.recip()) } else { difference };
         let is_main =
             |term: &Expr| if difference.is_constant() { term.as_number().is_none() } else { !term.is_constant() };
         let terms = difference.terms();
@@ -80,7 +82,10 @@ impl Constraint {
         {
             return Constraint::new(-difference, self.mirrored().relation, 0).balanced();
         }
-        let is_alone = matches!(mains[..], [only] if only.split_coefficient().1.as_symbol().is_some());
+        let is_entry = |part: &Expr| {
+            matches!(part.node(), super::Node::Symbol(_) | super::Node::Linear(super::Linear::Slice { .. }, _))
+        };
+        let is_alone = matches!(mains[..], [only] if is_entry(&only.split_coefficient().1));
         let stays = |term: &Expr| match () {
             _ if !difference.is_affine() => !term.is_affine() && !term.leads_with_minus(),
             _ if is_alone => is_main(term),

@@ -139,6 +139,7 @@ impl Formula {
             .filter(|one| one.is_affine())
             .for_each(|one| facts.assume(one));
         let body = spelling::read(&body, &facts, &mut scope.spans);
+        let body = scope.without_idle_symmetry(&[&body]).apply(&body);
         Ok(Formula { variable, body, is_declared, facts, scope })
     }
 }

@@ -145,6 +145,11 @@ impl Problem {
         for one in &mut constraints {
             one.constraint = one.constraint.map(|side| spelling::read(side, &facts, &mut scope.spans));
         }
+        let sides = constraints.iter().flat_map(|one| [&one.constraint.lhs, &one.constraint.rhs]);
+        let plain = scope.without_idle_symmetry(&sides.chain([&objective]).collect::<Vec<_>>());
+        let objective = plain.apply(&objective);
+        scope.symmetric_by_value.clear();
+        constraints.iter_mut().for_each(|one| one.constraint = one.constraint.map(|side| plain.apply(side)));
         Problem { sense, objective, variables, constraints, facts, scope }
     }
 

@@ -1,7 +1,7 @@
 //! The names in force while a text is read, and what has been learnt about them.
 
 use super::{DataFile, Inputs, Preamble};
-use crate::expr::{Atom, Constraint, Expr, Facts, Unspecified};
+use crate::expr::{Atom, Constraint, Expr, Facts, Linear, Node, Substitution, Symbol, Unspecified};
 use crate::syntax::ast::{self, Name, StatementKind};
 use crate::syntax::{self, Diagnostic, Span};
 use std::collections::{HashMap, HashSet};
@@ -37,6 +37,8 @@ pub struct Scope {
     pub(super) is_template: bool,
     /// Whether a `param` or `let` statement is being read.
     pub(super) is_declaring: bool,
+    /// The parameters that are symmetric only as their values happen to be.
+    pub(super) symmetric_by_value: Vec<Expr>,
     pub(super) spans: HashMap<Expr, Span>,
     pub variables: Vec<Expr>,
     /// The bounds in `var` statements.
@@ -80,6 +82,29 @@ impl Scope {
         };
         let locals = extra.iter().map(|(name, value)| ((*name).to_owned(), (*value).clone()));
         self.with_locals(locals.collect(), |scope| scope.expression(tree))
+    }
+
+    /// Forgets that a matrix happens to be symmetric if `parts` only multiply vectors by it, so that its transposes show.
+    pub(super) fn without_idle_symmetry(&self, parts: &[&Expr]) -> Substitution {
+        let matters = |matrix: &Expr, part: &Expr| match part.node() {
+            Node::MatMul(_) if part.shape().is_column() => false,
+            Node::Linear(Linear::Slice { .. }, _) => false,
+            node => {
+                let mut is_operand = false;
+                node.for_each_child(&mut |child| {
+                    is_operand |= child == matrix || (child.shape().is_matrix() && child.contains(matrix))
+                });
+                is_operand
+            }
+        };
+        let idle = self
+            .symmetric_by_value
+            .iter()
+            .filter(|matrix| !parts.iter().any(|whole| whole.any(&mut |part| matters(matrix, part))));
+        idle.filter_map(|matrix| {
+            Some((matrix.clone(), Symbol { structure: None, ..matrix.as_symbol()?.clone() }.into()))
+        })
+        .collect()
     }
 
     pub(super) fn with_locals<T>(&mut self, locals: Vec<(String, Expr)>, read: impl FnOnce(&mut Self) -> T) -> T {
@@ -154,6 +179,6 @@ impl Atom {
         };
         let formals: Vec<Expr> = args.iter().enumerate().map(formal).collect();
         let actual = formals.iter().cloned().zip(args.iter().cloned()).filter(|(formal, arg)| formal != arg);
-        Ok(actual.collect::<crate::expr::Substitution>().apply(&self.formula(self.definition, &formals, &[])?))
+        Ok(actual.collect::<Substitution>().apply(&self.formula(self.definition, &formals, &[])?))
     }
 }

@@ -29,8 +29,13 @@ pub fn document(dual: &Dual, folder: Option<&Path>, shows_steps: bool) -> Docume
         Sense::Maximize => "The problem is made of these functions:",
         Sense::Minimize => "To maximise is to minimise the negative, which is made of these functions:",
     };
-    document.section(intro, dual.terms.iter().map(function));
+    let cost = dual.linear_cost.iter().map(|cost| Line::bare(cost).note("linear, and left as it is"));
+    document.section(intro, dual.terms.iter().map(function).chain(cost));
     document.section("Their conjugates are:", dual.terms.iter().map(conjugate));
+    let multiplier = |(constraint, multiplier): (&Constraint, _)| {
+        Line::bare(constraint).note(format!("has the multiplier `{multiplier}`"))
+    };
+    document.section("Each constraint is dualised:", dual.dualised.iter().zip(&dual.multipliers).map(multiplier));
     if shows_steps {
         document.steps(&dual.steps);
     }
@@ -45,10 +50,12 @@ pub fn document(dual: &Dual, folder: Option<&Path>, shows_steps: bool) -> Docume
 
 fn function(term: &Term) -> Line {
     let line = Line::equation(format!("{}({})", term.name, term.formal), &term.function);
-    if term.arg.to_string() == term.formal.name() {
-        line
-    } else {
-        line.note(format!("at `{} = {}`", term.formal, term.arg))
+    match &term.matrix {
+        _ if term.arg.to_string() == term.formal.name() => line,
+        Some(matrix) if matrix.as_symbol().is_none() && matrix.size() > 1 => {
+            line.note(format!("at `{} = {}`, whose matrix is `{matrix}`", term.formal, term.arg))
+        }
+        _ => line.note(format!("at `{} = {}`", term.formal, term.arg)),
     }
 }
 

@@ -12,7 +12,7 @@ domain: Interval::NONNEGATIVE, range: Interval::NONNEGATIVE, curvature: Curvatur
 derivative: "1/(2*sqrt(x))", conjugate: "inv_pos(-y)/4 + indicator(y <= 0)",
 curve: Some(|_| Curve::Power(0.5)),
 simplify: |args| {
-    let (number, rest) = args[0].split_coefficient();
+    let (number, rest) = args[0].split_content();
     match (&rest.factors().1[..], number.root(2)) {
         ([], Some(root)) => Some(root.into()),
         (_, Some(root)) if root != Number::ONE => Some(SQRT.of([&rest]).scaled(root)),

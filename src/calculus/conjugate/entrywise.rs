@@ -24,6 +24,11 @@ pub(super) fn separable(calculus: &Calculus<'_>, f: &Expr, x: &Expr, y: &Expr) -
 }
 
 impl Calculus<'_> {
+    /// The conjugate of a sum over the entries of `x`, if the rules for one entry give it.
+    pub(crate) fn of_entries(&self, f: &Expr, x: &Expr, y: &Expr) -> Option<Conjugate> {
+        separable(self, f, x, y)
+    }
+
     /// The conjugate of a function over entries, in the scalar variable `y`.
     pub(crate) fn of_entry(&self, function: &Lambda, y: &Expr) -> Option<Conjugate> {
         let (f, x) = (&function.body, &function.formal);

@@ -126,6 +126,13 @@ pub fn slice(of: &Expr, row: &Expr, col: &Expr, shape: &Shape) -> Expr {
         return Expr::zeros(shape);
     }
     let simpler = match of.node() {
+        Node::Symbol(symbol)
+            if symbol.structure.is_some()
+                && shape.is_scalar()
+                && (row - col).as_number().is_some_and(|below| below.value() > 0.0) =>
+        {
+            Some(slice(of, col, row, shape))
+        }
         Node::Linear(Linear::Slice { row: above, col: before }, inner) => {
             Some(slice(inner, &(above + row), &(before + col), shape))
         }

@@ -85,6 +85,10 @@ fn text(expr: &Expr) -> Text {
     match expr.node() {
         Node::Symbol(symbol) => Text::whole(symbol.name.clone()),
         Node::Number(_) | Node::Product(..) => product::product(expr),
+        Node::Add(terms) if is_one_fraction(terms) => {
+            let content = expr.split_content().0.abs();
+            Text(format!("({})/{}", expr.scaled(content.recip()), content.recip()), Level::Product)
+        }
         Node::Add(terms) => {
             let mut sum = String::new();
             for term in terms.iter().map(|term| text(term).at_least(Level::Product)) {
@@ -124,6 +128,20 @@ fn text(expr: &Expr) -> Text {
             ))
         }
     }
+}
+
+/// Whether plain terms are all over one whole number, as in `(a - b)/3`.
+fn is_one_fraction(terms: &[Expr]) -> bool {
+    let size = |term: &Expr| term.split_coefficient().0.abs();
+    let (numerator, denominator) = size(&terms[0]).parts();
+    numerator.value() == 1.0
+        && denominator > 1
+        && terms.iter().all(|term| {
+            size(term) == size(&terms[0])
+                && term.is_affine()
+                && term.as_number().is_none()
+                && !term.any(&mut |part| part.operand_of(&super::Linear::Total).is_some())
+        })
 }
 
 /// The conditions of a piece came from one chain, and are in its order.
