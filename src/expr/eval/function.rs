@@ -72,14 +72,16 @@ impl Evaluator<'_> {
         match &applied.scale {
             Some(scale) => self.perspective(&applied.function, &applied.arg, scale),
             None => {
-let (arg, before) = (self.value(&applied.arg)?, self.worst.take());
-let mut value = self.each_group(&applied.function, &arg, None)?;
-// The sizes of the argument's terms are costly, and matter only outside the domain.
-if self.worst.replace(before).relative > 0.0 || value.fold(false, |any, entry| any || entry.is_infinite())? {
-value = self.each_group(&applied.function, &arg, Some(&self.magnitude(&applied.arg)?))?;
-}
-Ok(value)
-}
+                let (arg, before) = (self.value(&applied.arg)?, self.worst.take());
+                let mut value = self.each_group(&applied.function, &arg, None)?;
+                // The sizes of the argument's terms are costly, and matter only outside the domain.
+                if self.worst.replace(before).relative > 0.0
+                    || value.fold(false, |any, entry| any || entry.is_infinite())?
+                {
+                    value = self.each_group(&applied.function, &arg, Some(&self.magnitude(&applied.arg)?))?;
+                }
+                Ok(value)
+            }
         }
     }
 
@@ -103,8 +105,11 @@ Ok(value)
             };
             let ratios = entries.iter().enumerate().map(|(i, entry)| entry / shrunk(i % groups)).collect();
             let is_apex = |group: usize| scales[group] <= 0.0 && sizes[group] == 0.0;
-            let least = |(i, size): (usize, &f64)| if is_apex(i % groups) { 1e100 } else { (size / shrunk(i % groups)).min(1e100) };
-            let [ratios, least] = [ratios, magnitudes.iter().enumerate().map(least).collect()].map(|all| Value::from_entries(rows, cols, all));
+            let least = |(i, size): (usize, &f64)| {
+                if is_apex(i % groups) { 1e100 } else { (size / shrunk(i % groups)).min(1e100) }
+            };
+            let [ratios, least] = [ratios, magnitudes.iter().enumerate().map(least).collect()]
+                .map(|all| Value::from_entries(rows, cols, all));
             let values = self.each_group(function, &ratios, Some(&least))?.entries(groups)?;
             Ok::<Vec<f64>, EvalError>(values.iter().enumerate().map(|(group, value)| value * shrunk(group)).collect())
         };
@@ -113,7 +118,7 @@ Ok(value)
             let farther = near(FAR[1])?;
             for group in (0..groups).filter(|&group| scales[group] <= 0.0) {
                 let (limit, size) = (farther[group], sizes[group]);
- let magnitude = magnitudes[group..].iter().step_by(groups).copied().fold(0.0, f64::max);
+                let magnitude = magnitudes[group..].iter().step_by(groups).copied().fold(0.0, f64::max);
                 let settles = size > 0.0 && limit.is_finite() && limit <= values[group] + 1e-9 * size;
                 values[group] = match () {
                     _ if scales[group] < 0.0 => f64::INFINITY,
@@ -125,7 +130,8 @@ Ok(value)
         }
         // What was let pass inside was in the units of the ratio.
         let Violation { absolute, relative } = self.worst.get();
-        self.worst.set(before.max(Violation { absolute: absolute.min(relative * vector::norm_inf(&magnitudes)), relative }));
+        self.worst
+            .set(before.max(Violation { absolute: absolute.min(relative * vector::norm_inf(&magnitudes)), relative }));
         Ok(if function.over == Over::Entries { Value::from_entries(rows, cols, values) } else { Value::vector(values) })
     }
 
@@ -148,9 +154,9 @@ Ok(value)
             match direct.as_ref().map(|(base, sign)| sign * base.value(&row)).filter(|value| value.is_finite()) {
                 Some(value) => Ok(value),
                 None => {
-let sizes = sizes.as_ref().map(|sizes| Value::vector(sizes.row(i).iter().copied().collect()));
-Ok(self.at(function, Value::vector(row.clone()), sizes)?.as_scalar().unwrap_or(f64::NAN))
-}
+                    let sizes = sizes.as_ref().map(|sizes| Value::vector(sizes.row(i).iter().copied().collect()));
+                    Ok(self.at(function, Value::vector(row.clone()), sizes)?.as_scalar().unwrap_or(f64::NAN))
+                }
             }
         });
         Ok(Value::vector(values.collect::<Result<_, EvalError>>()?))

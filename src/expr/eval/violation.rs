@@ -112,10 +112,11 @@ impl Evaluator<'_> {
         let narrow = match expr.node() {
             Node::Symbol(_) if expr.is_variable() => match size()? {
                 span @ Value::Span(..) => span,
-sizes => {
-let least = self.least_sizes.get(expr).cloned().unwrap_or(Value::Scalar(self.floor * sizes.largest()?));
-sizes.zip(&least, f64::max)?
-}
+                sizes => {
+                    let least =
+                        self.least_sizes.get(expr).cloned().unwrap_or(Value::Scalar(self.floor * sizes.largest()?));
+                    sizes.zip(&least, f64::max)?
+                }
             },
             Node::Add(terms) => terms[1..].iter().try_fold(whole(&terms[0])?, |sum, term| sum.plus(&whole(term)?))?,
             Node::Product(number, factors) => {

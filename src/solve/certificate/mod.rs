@@ -48,19 +48,7 @@ impl<'a> Certificate<'a> {
         progress: &'a mut dyn FnMut(Progress),
     ) -> Self {
         let (natural, primal_side, dual_side, point, error) = Default::default();
-        Self {
-            problem,
-            dual,
-            lowered,
-            parameters,
-            tolerance,
-            progress,
-            natural,
-            primal_side,
-            dual_side,
-            point,
-            error,
-        }
+        Self { problem, dual, lowered, parameters, tolerance, progress, natural, primal_side, dual_side, point, error }
     }
 
     /// 1 for a minimisation, and -1 for a maximisation.
@@ -80,7 +68,11 @@ impl<'a> Certificate<'a> {
     }
 
     /// The variables of the printed dual, each with `measure` of its formula at `point`.
-    fn dual_values(&self, point: &Point, measure: fn(&Evaluator<'a>, &Expr) -> Result<Value, EvalError>) -> Result<Vec<(Expr, Value)>, EvalError> {
+    fn dual_values(
+        &self,
+        point: &Point,
+        measure: fn(&Evaluator<'a>, &Expr) -> Result<Value, EvalError>,
+    ) -> Result<Vec<(Expr, Value)>, EvalError> {
         let split = &self.dual.split;
         let mut known = self.lowered.values(&split.variables, &point.x)?;
         for index in 0..split.blocks.len() {
@@ -88,7 +80,9 @@ impl<'a> Certificate<'a> {
         }
         let evaluator = side::evaluator_at(self.parameters, &known);
         let pairs = self.dual.problem.variables.iter().zip(&self.dual.values);
-        pairs.map(|(variable, value)| Ok((variable.clone(), measure(&evaluator, &value.broadcast(variable.shape()))?))).collect()
+        pairs
+            .map(|(variable, value)| Ok((variable.clone(), measure(&evaluator, &value.broadcast(variable.shape()))?)))
+            .collect()
     }
 
     fn dual_at(&self, point: &Point) -> Result<Side, EvalError> {
@@ -99,8 +93,13 @@ impl<'a> Certificate<'a> {
     ///
     /// A row whose terms are all zero at the optimum has nothing else to set its rounding beside.
     fn beside_natural_sizes(&self, primal: Side, dual: Side, point: &Point) -> Result<(Side, Side), EvalError> {
-        let Some(least) = self.natural().map(|natural| natural.shares(LEAST_SHARE, point)) else { return Ok((primal, dual)) };
-        let (primal_sizes, dual_sizes) = (self.lowered.values(&self.dual.split.variables, &least.x)?, self.dual_values(&least, Evaluator::magnitude)?);
+        let Some(least) = self.natural().map(|natural| natural.shares(LEAST_SHARE, point)) else {
+            return Ok((primal, dual));
+        };
+        let (primal_sizes, dual_sizes) = (
+            self.lowered.values(&self.dual.split.variables, &least.x)?,
+            self.dual_values(&least, Evaluator::magnitude)?,
+        );
         Ok((
             Side::new(self.problem, primal.values, &primal_sizes, self.parameters)?,
             Side::new(&self.dual.problem, dual.values, &dual_sizes, self.parameters)?,
@@ -123,7 +122,7 @@ impl<'a> Certificate<'a> {
             scale = scale.max(CANCELLATION * terms);
         }
         if gap > self.tolerance * scale && (lower - constant).abs() <= self.tolerance * gap {
-scale = scale.max(FADING * self.natural().map_or(0.0, |natural| natural.objective));
+            scale = scale.max(FADING * self.natural().map_or(0.0, |natural| natural.objective));
         }
         gap / scale
     }
@@ -147,7 +146,9 @@ scale = scale.max(FADING * self.natural().map_or(0.0, |natural| natural.objectiv
 
     fn weigh(&mut self, point: &Point) -> Result<bool, EvalError> {
         let (mut primal, mut dual) = (self.primal_at(&point.x)?, self.dual_at(point)?);
-        if primal.residual.max(dual.residual).relative > self.tolerance && self.relative_gap(&primal, &dual) <= self.tolerance {
+        if primal.residual.max(dual.residual).relative > self.tolerance
+            && self.relative_gap(&primal, &dual) <= self.tolerance
+        {
             (primal, dual) = self.beside_natural_sizes(primal, dual, point)?;
         }
         if dual.residual.relative > 1e-3 {

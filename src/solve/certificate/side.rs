@@ -23,7 +23,12 @@ pub fn evaluator_at<'a>(parameters: &Evaluator<'a>, values: &[(Expr, Value)]) ->
 
 impl Side {
     /// No entry of a variable counts as smaller than its `least_sizes`, when a violation is set beside its terms.
-    pub fn new(problem: &Problem, values: Vec<(Expr, Value)>, least_sizes: &[(Expr, Value)], parameters: &Evaluator<'_>) -> Result<Self, EvalError> {
+    pub fn new(
+        problem: &Problem,
+        values: Vec<(Expr, Value)>,
+        least_sizes: &[(Expr, Value)],
+        parameters: &Evaluator<'_>,
+    ) -> Result<Self, EvalError> {
         let mut evaluator = evaluator_at(parameters, &values);
         least_sizes.iter().for_each(|(variable, sizes)| evaluator.set_least_sizes(variable, sizes.clone()));
         let (cost, mut residual) = (evaluator.scalar(&problem.cost())?, Violation::default());
