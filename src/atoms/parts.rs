@@ -20,7 +20,9 @@ pub fn is_plainly_nonnegative(expr: &Expr) -> bool {
         crate::expr::Node::Call(atom, _) => atom.domain != crate::expr::Interval::ALL && !part.is_constant(),
         _ => part.as_symbol().is_some_and(|symbol| symbol.role == Role::Parameter),
     });
-    let is_absolute = [&super::ABS, &super::NORM2, &super::POS].iter().any(|atom| expr.args_of(atom).is_some());
+    let is_absolute = [&super::ABS, &super::NORM2, &super::POS, &super::SINGULAR_VALUES]
+        .iter()
+        .any(|atom| expr.args_of(atom).is_some());
     is_absolute || (!depends_on_values && Facts::default().knows(expr, Relation::GreaterEq))
 }
 

@@ -172,7 +172,7 @@ fn name_of(expr: &Expr) -> Option<Expr> {
     let mut defined = known.filter_map(|atom| Some((atom, atom.defined_at(&args).ok()?)));
     match defined.find(|(_, definition)| *definition == plain) {
         Some((atom, definition)) => Some(build::call(atom, [args, vec![definition]].concat())),
-        None if plain == total(&own) => Some(total(&build::diagonal(&matrix))),
+        None if plain == total(&own) && spectrum.name == EIGENVALUES.name => Some(total(&build::diagonal(&matrix))),
         None if plain == total(&own.pow(2)) => Some(total(&matrix.pow(2))),
         None => (plain == NORM2.of([&own])).then(|| NORM2.of([&matrix])),
     }

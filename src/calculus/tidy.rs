@@ -9,7 +9,9 @@ use std::collections::HashSet;
 pub fn tidy(expr: &Expr, facts: &Facts) -> Expr {
     let signed = |of: &Expr| [1, -1].into_iter().find(|sign| facts.is_nonnegative(&(of * *sign)));
     let plainer = expr.rewrite(&mut |part| {
-        let Node::Call(atom, args) = part.node() else { return (part != expr).then(|| factored(part)).flatten() };
+        let Node::Call(atom, args) = part.node() else {
+            return (part != expr).then(|| factored(part)).flatten().or_else(|| Some(part.positive_first()));
+        };
         if args[0].is_constant() && atom.name == ABS.name {
             return Some(&args[0] * signed(&args[0])?);
         }
@@ -26,7 +28,10 @@ pub fn tidy(expr: &Expr, facts: &Facts) -> Expr {
                 * build::call(atom, [&[(rest * sign).broadcast(args[0].shape())], &args[1..]].concat()),
         )
     });
-    let is_sum = |part: &Expr| matches!(part.node(), Node::Add(_)) && !part.is_constant();
+    let is_stack = |part: &Expr| matches!(part.node(), Node::Stack(_)) && part.shape().is_matrix();
+    let is_sum = |part: &Expr| {
+        matches!(part.node(), Node::Add(_)) && !part.is_constant() && !part.any(&mut |inner| is_stack(inner))
+    };
     let open = |term: Expr| {
         if term.is_affine() && term.any(&mut |part| is_sum(part)) && term.is_scalar() {
             build::expand(&term)

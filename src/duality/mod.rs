@@ -12,7 +12,7 @@ mod terms;
 pub use split::{Block, Origin, Split, Usage};
 
 use crate::calculus::{Calculus, Step, tidy, tidy_constraints};
-use crate::expr::{Assumption, Constraint, Expr, Sense, Substitution};
+use crate::expr::{Assumption, Constraint, Expr, Linear, Relation, Sense, Substitution, build};
 use crate::model::{Labelled, Problem};
 use crate::syntax::Diagnostic;
 use terms::Kind;
@@ -89,7 +89,9 @@ impl Dual {
         let objective = tidy(&renamed.apply(&reduced.objective), facts);
         let constraints: Vec<Constraint> =
             reduced.constraints.iter().map(|one| one.map(|side| renamed.apply(side))).collect();
-        let constraints = Labelled::numbered(tidy_constraints(&constraints, facts));
+        let constraints = tidy_constraints(&constraints, facts);
+        let objective = with_known_sums(objective, &constraints);
+        let constraints = Labelled::numbered(constraints);
         let (sense, objective) =
             if primal.sense == Sense::Minimize { (Sense::Maximize, objective) } else { (Sense::Minimize, -objective) };
         let objective = in_reading_order(&objective);
@@ -119,13 +121,26 @@ impl Dual {
     }
 }
 
-/// With a positive term first if there is one, and the constant last.
+/// With a positive term first if there is one, the linear terms together, and the constant last.
 fn in_reading_order(objective: &Expr) -> Expr {
     let mut terms = objective.terms();
-    terms.sort_by_key(Expr::is_constant);
-    let first = terms.iter().position(|term| !term.leads_with_minus()).unwrap_or(0);
-    if let Some(leading) = terms.get_mut(..=first) {
-        leading.rotate_right(1);
-    }
-    crate::expr::build::add(terms)
+    let leads_linear =
+        terms.iter().find(|term| !term.leads_with_minus() && !term.is_constant()).is_some_and(Expr::is_affine);
+    terms.sort_by_key(|term| (term.is_constant(), leads_linear && !term.is_affine()));
+    build::add(terms).positive_first()
+}
+
+/// With the entries of a short vector, added up, replaced by the number that a constraint makes their sum.
+fn with_known_sums(objective: Expr, constraints: &[Constraint]) -> Expr {
+    constraints.iter().filter(|one| one.relation == Relation::Equal && one.rhs.is_constant()).fold(
+        objective,
+        |objective, one| {
+            let vector =
+                one.lhs.operand_of(&Linear::Total).filter(|vector| vector.is_variable() && vector.shape().is_column());
+            let entries = vector.and_then(|vector| {
+                Some((0..vector.shape().len().filter(|count| *count <= 20)?).map(|place| build::entry(vector, place)))
+            });
+            entries.map_or(objective.clone(), |entries| objective.replace(&build::add(entries), &one.rhs))
+        },
+    )
 }

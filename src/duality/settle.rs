@@ -4,7 +4,8 @@ use super::eliminate::Reduced;
 use super::terms::Kind;
 use super::{Origin, Split};
 use crate::atoms::MAX;
-use crate::expr::{Constraint, Expr, Facts, Linear, Monotone, Node, Relation, affine, build};
+use crate::calculus::scalar;
+use crate::expr::{Constraint, Expr, Facts, Interval, Lambda, Linear, Monotone, Node, Over, Relation, affine, build};
 
 /// Each one tried costs a pass over the whole dual.
 const MOST_TRIED: usize = 50;
@@ -47,13 +48,13 @@ impl Reduced {
             block.is_some_and(|block| block.arg.partition(Expr::is_constant).1.split_coefficient().1.is_variable())
         };
         let mut solved = solved.to_vec();
-        let candidates = self
-            .unknowns
-            .iter()
-            .filter(|one| matches!(one.kind, Kind::Multiplier(None, _) | Kind::Multiplier(_, true) | Kind::Scale));
+        let candidates = self.unknowns.iter().filter(|one| {
+            matches!(one.kind, Kind::Multiplier(None, _) | Kind::Multiplier(_, true) | Kind::Scale | Kind::Subgradient)
+        });
         for one in candidates.take(MOST_TRIED).cloned().collect::<Vec<_>>() {
             let settled = facts.attempt(|| match one.kind {
                 Kind::Multiplier(Some(place), _) => is_plain_bound(place).then(|| self.idle(&one.variable, facts))?,
+                Kind::Subgradient if !one.variable.is_scalar() => None,
                 _ => self.at_its_bound(&one.variable, facts),
             });
             if let Some((value, constraints)) = settled {
@@ -88,11 +89,17 @@ impl Reduced {
     /// The best value of a multiplier that the user did not ask for, and the other constraints, if one bound holds it.
     fn at_its_bound(&self, helper: &Expr, facts: &Facts) -> Option<(Expr, Vec<Constraint>)> {
         let cost = self.objective.partition(|term| term.contains(helper)).0;
-        let slope = cost
-            .is_affine()
-            .then(|| affine::coefficient(&cost, &1.into(), helper))
-            .filter(|_| cost.variables().iter().all(|variable| variable == helper))?;
-        let sign = [-1, 1].into_iter().find(|sign| facts.is_positive(&(&slope * *sign)))?;
+        cost.variables().iter().all(|variable| variable == helper).then_some(())?;
+        let sign = if cost.is_affine() {
+            let slope = affine::coefficient(&cost, &1.into(), helper);
+            [-1, 1].into_iter().find(|sign| facts.is_positive(&(&slope * *sign)))?
+        } else {
+            // The dual variable of a function of a norm is a length, and may cost more the longer it is.
+            let is_length = helper.is_scalar() && self.constraints.iter().any(|one| one.excess() == -helper);
+            let profile = is_length
+                .then(|| scalar::profile(&Lambda::new(helper, -&cost, Over::Entries), Interval::NONNEGATIVE, facts))?;
+            (profile.monotone == Monotone::Increasing).then_some(-1)?
+        };
         let (own, others): (Vec<_>, Vec<_>) =
             self.constraints.iter().cloned().partition(|one| one.excess().contains(helper));
         // Each is `unit*helper + rest <= 0`, and must stop the helper on the side that it wants to go.

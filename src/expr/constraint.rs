@@ -98,11 +98,11 @@ impl Constraint {
         }
         let (first, last) = left.partition(is_main);
         let unit = if is_alone { first.split_coefficient().0.abs().recip() } else { super::Number::ONE };
-        Constraint::new(
-            (first + last).scaled(unit).broadcast(&self.shape()),
-            self.relation,
-            (-moved).scaled(unit).narrowed(),
-        )
+        let (left, right) = ((first + last).scaled(unit), (-moved).scaled(unit).narrowed().positive_first());
+        if left.is_scalar() && !right.is_scalar() && !right.is_constant() && difference.is_affine() {
+            return Constraint::new(left, self.relation, right).mirrored();
+        }
+        Constraint::new(left.broadcast(&self.shape()), self.relation, right)
     }
 }
 

@@ -1,17 +1,20 @@
-use crate::expr::{Atom, Param, Semantics, Expr, Number, Node, Linear, Value, EvalError, Structure, definiteness_of, build};
-use crate::linalg::{Matrix};
-use crate::linalg::factor::{Cholesky};
-use std::sync::{Arc};
-use crate::atoms::parts::{same_shape};
+use crate::atoms::parts::same_shape;
+use crate::expr::{
+    Atom, EvalError, Expr, Linear, Node, Number, Param, Semantics, Structure, Value, build, definiteness_of,
+};
+use crate::linalg::Matrix;
+use crate::linalg::factor::Cholesky;
+use std::sync::Arc;
 
 /// `inv`
 pub static INV: Atom = Atom {
-name: "inv",
-summary: "The inverse of a square matrix.",
-params: &[("A", Param::Square)], symmetric: true,
-semantics: Semantics::Computed { shape: same_shape, value },
-simplify,
-..Atom::BLANK
+    name: "inv",
+    summary: "The inverse of a square matrix.",
+    params: &[("A", Param::Square)],
+    symmetric: true,
+    semantics: Semantics::Computed { shape: same_shape, value },
+    simplify,
+    ..Atom::BLANK
 };
 
 fn value(args: &[Value]) -> Result<Value, EvalError> {
@@ -20,10 +23,13 @@ fn value(args: &[Value]) -> Result<Value, EvalError> {
     if let Matrix::Sparse(sparse) = &matrix
         && sparse.triplets().all(|(i, j, entry)| i == j && entry != 0.0)
     {
-        return (sparse.nonzeros() == sparse.nrows()).then(|| sparse.map(|_, _, entry| 1.0 / entry).into()).ok_or_else(singular);
+        return (sparse.nonzeros() == sparse.nrows())
+            .then(|| sparse.map(|_, _, entry| 1.0 / entry).into())
+            .ok_or_else(singular);
     }
     let dense = args[0].dense()?;
-    if args[0].is_symmetric() && definiteness_of(&args[0]) == Structure::Pd
+    if args[0].is_symmetric()
+        && definiteness_of(&args[0]) == Structure::Pd
         && let Some(factor) = Cholesky::new(&dense)
     {
         return Ok(Matrix::Inverse(Arc::new(factor)).into());

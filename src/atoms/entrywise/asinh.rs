@@ -2,12 +2,12 @@ use crate::expr::{Atom, Monotone, Semantics};
 
 /// `asinh`
 pub static ASINH: Atom = Atom {
-name: "asinh",
-summary: "The inverse of the hyperbolic sine.",
-semantics: Semantics::Entrywise(|x| x[0].asinh()),
-definition: "log(x + sqrt(1 + x^2))", monotone: Monotone::Increasing, derivative: "1/sqrt(1 + x^2)",
-simplify: |args| args[0].is_zero().then(|| 0.into()),
-
-..Atom::BLANK
+    name: "asinh",
+    summary: "The inverse of the hyperbolic sine.",
+    semantics: Semantics::Entrywise(|x| x[0].asinh()),
+    definition: "log(x + sqrt(1 + x^2))",
+    monotone: Monotone::Increasing,
+    derivative: "1/sqrt(1 + x^2)",
+    simplify: |args| args[0].is_zero().then(|| 0.into()),
+    ..Atom::BLANK
 };
-

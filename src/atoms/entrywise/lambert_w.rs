@@ -1,14 +1,16 @@
-use crate::expr::{Atom, Monotone, Semantics, Interval};
+use crate::expr::{Atom, Interval, Monotone, Semantics};
 
 /// `lambert_w`
 pub static LAMBERT_W: Atom = Atom {
-name: "lambert_w",
-summary: "Lambert's W: the w >= -1 with w*exp(w) = x.",
-semantics: Semantics::Entrywise(|x| value(x[0])),
-domain: Interval::closed(BRANCH_POINT, f64::INFINITY), range: Interval::closed(-1.0, f64::INFINITY),
-monotone: Monotone::Increasing, derivative: "exp(-lambert_w(x))/(1 + lambert_w(x))",
-simplify: |args| args[0].is_zero().then(|| 0.into()),
-..Atom::BLANK
+    name: "lambert_w",
+    summary: "Lambert's W: the w >= -1 with w*exp(w) = x.",
+    semantics: Semantics::Entrywise(|x| value(x[0])),
+    domain: Interval::closed(BRANCH_POINT, f64::INFINITY),
+    range: Interval::closed(-1.0, f64::INFINITY),
+    monotone: Monotone::Increasing,
+    derivative: "exp(-lambert_w(x))/(1 + lambert_w(x))",
+    simplify: |args| args[0].is_zero().then(|| 0.into()),
+    ..Atom::BLANK
 };
 
 const BRANCH_POINT: f64 = -1.0 / std::f64::consts::E;

@@ -1,25 +1,28 @@
-use crate::expr::{Atom, Param, Semantics, Interval, Expr, Number, Node, build};
-use crate::atoms::parts::{is_plainly_nonnegative};
+use crate::atoms::parts::is_plainly_nonnegative;
 use crate::atoms::{ABS, EXP, NORM_P, SQRT};
+use crate::expr::{Atom, Expr, Interval, Node, Number, Param, Semantics, build};
 
 /// `power`
 pub static POWER: Atom = Atom {
-name: "power",
-summary: "x^p. A power that is not a whole number has domain x >= 0.",
-params: &[("x", Param::Any), ("p", Param::Like)],
-semantics: Semantics::Entrywise(|a| match (a[0], a[1]) {
-    (..0.0, p) if 0.0 < p && p < 1.0 => f64::NEG_INFINITY,
-    (..0.0, _) => f64::INFINITY,
-    (x, p) => (x + 0.0).powf(p),
-}),
-domain: Interval::NONNEGATIVE, range: Interval::NONNEGATIVE, derivative: "p*power(x, p - 1)",
-simplify,
-raise: |args, power| {
-    let exponent = &args[1] * i64::from(power);
-    let is_whole = exponent.as_number().is_some_and(|number| number.as_integer().is_some());
-    (!is_whole || args[0].is_constant() || is_plainly_nonnegative(&args[0])).then(|| POWER.of([&args[0], &exponent]))
-},
-..Atom::BLANK
+    name: "power",
+    summary: "x^p. A power that is not a whole number has domain x >= 0.",
+    params: &[("x", Param::Any), ("p", Param::Like)],
+    semantics: Semantics::Entrywise(|a| match (a[0], a[1]) {
+        (..0.0, p) if 0.0 < p && p < 1.0 => f64::NEG_INFINITY,
+        (..0.0, _) => f64::INFINITY,
+        (x, p) => (x + 0.0).powf(p),
+    }),
+    domain: Interval::NONNEGATIVE,
+    range: Interval::NONNEGATIVE,
+    derivative: "p*power(x, p - 1)",
+    simplify,
+    raise: |args, power| {
+        let exponent = &args[1] * i64::from(power);
+        let is_whole = exponent.as_number().is_some_and(|number| number.as_integer().is_some());
+        (!is_whole || args[0].is_constant() || is_plainly_nonnegative(&args[0]))
+            .then(|| POWER.of([&args[0], &exponent]))
+    },
+    ..Atom::BLANK
 };
 
 fn simplify(args: &[Expr]) -> Option<Expr> {
@@ -42,7 +45,9 @@ fn simplify(args: &[Expr]) -> Option<Expr> {
             Some(POWER.of([&inner[0], &(&inner[1] * exponent)]))
         }
         (Node::Call(_, inner), _) if base.args_of(&EXP).is_some() => Some(EXP.of([&(&inner[0] * exponent)])),
-        (Node::Product(Number::Exact { .. }, _), [(inner, even)]) if even % 2 == 0 && base.split_coefficient().0 == Number::ONE => {
+        (Node::Product(Number::Exact { .. }, _), [(inner, even)])
+            if even % 2 == 0 && base.split_coefficient().0 == Number::ONE =>
+        {
             Some(POWER.of([&ABS.of([inner]), &(exponent * i64::from(*even))]))
         }
         _ => None,

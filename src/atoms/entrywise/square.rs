@@ -1,11 +1,4 @@
-use crate::expr::{Atom};
+use crate::expr::Atom;
 
 /// `square`
-pub static SQUARE: Atom = Atom {
-name: "square",
-summary: "The square.",
-definition: "x.^2",
-
-..Atom::BLANK
-};
-
+pub static SQUARE: Atom = Atom { name: "square", summary: "The square.", definition: "x.^2", ..Atom::BLANK };

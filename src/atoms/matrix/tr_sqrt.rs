@@ -2,10 +2,11 @@ use crate::expr::{Atom, Curvature, Param, Semantics};
 
 /// `tr_sqrt`
 pub static TR_SQRT: Atom = Atom {
-name: "tr_sqrt",
-summary: "The trace of the square root of a positive semidefinite matrix.",
-params: &[("X", Param::Symmetric)], semantics: Semantics::Defined, definition: "sum(sqrt(eigenvalues(X)))", curvature: Curvature::Concave,
-
-..Atom::BLANK
+    name: "tr_sqrt",
+    summary: "The trace of the square root of a positive semidefinite matrix.",
+    params: &[("X", Param::Symmetric)],
+    semantics: Semantics::Defined,
+    definition: "sum(sqrt(eigenvalues(X)))",
+    curvature: Curvature::Concave,
+    ..Atom::BLANK
 };
-

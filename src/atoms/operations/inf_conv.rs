@@ -1,13 +1,13 @@
-use crate::expr::{Atom, Param, Semantics, Expr, Extremum, Goal, build};
-use crate::atoms::parts::{only_variable, bound_variable};
+use crate::atoms::parts::{bound_variable, only_variable};
+use crate::expr::{Atom, Expr, Extremum, Goal, Param, Semantics, build};
 
 /// `inf_conv`
 pub static INF_CONV: Atom = Atom {
-name: "inf_conv",
-summary: "The infimal convolution of two functions of one variable x: the least f(u) + g(x - u).",
-params: &[("f", Param::Scalar), ("g", Param::Scalar)],
-semantics: Semantics::Built(|args| convolve(&args[0], &|_| args[1].clone())),
-..Atom::BLANK
+    name: "inf_conv",
+    summary: "The infimal convolution of two functions of one variable x: the least f(u) + g(x - u).",
+    params: &[("f", Param::Scalar), ("g", Param::Scalar)],
+    semantics: Semantics::Built(|args| convolve(&args[0], &|_| args[1].clone())),
+    ..Atom::BLANK
 };
 
 /// The infimum of `first` at `u` and `second(x)` at `x - u`, where `x` is the one variable of both.

@@ -1,12 +1,12 @@
-use crate::expr::{Atom, Param, Semantics, Expr, build, affine, entrywise};
+use crate::expr::{Atom, Expr, Param, Semantics, affine, build, entrywise};
 
 /// `perspective`
 pub static PERSPECTIVE: Atom = Atom {
-name: "perspective",
-summary: "s*f(x/s) on s >= 0, closed at s = 0, where x is every variable in f.",
-params: &[("f", Param::Any), ("s", Param::Any)],
-semantics: Semantics::Built(|args| perspective(&args[0], &args[1])),
-..Atom::BLANK
+    name: "perspective",
+    summary: "s*f(x/s) on s >= 0, closed at s = 0, where x is every variable in f.",
+    params: &[("f", Param::Any), ("s", Param::Any)],
+    semantics: Semantics::Built(|args| perspective(&args[0], &args[1])),
+    ..Atom::BLANK
 };
 
 fn perspective(function: &Expr, scale: &Expr) -> Result<Expr, String> {
@@ -19,7 +19,8 @@ fn perspective(function: &Expr, scale: &Expr) -> Result<Expr, String> {
             return Ok(homogenised(term));
         }
         let (weight, core) = term.split_constant();
-        let (weight, core) = if scale.is_scalar() || !weight.leads_with_minus() { (weight, core) } else { (-weight, -core) };
+        let (weight, core) =
+            if scale.is_scalar() || !weight.leads_with_minus() { (weight, core) } else { (-weight, -core) };
         let (lambda, arg) = entrywise::as_function(&core)
             .filter(|(_, arg)| arg.is_affine())
             .or_else(|| entrywise::as_whole_function(&core).filter(|_| scale.is_scalar()))

@@ -1,14 +1,15 @@
-use crate::expr::{Atom, Param, Semantics, Expr, Evaluator, build};
 use crate::atoms::{ABS, NONZERO, NORM_INF, NORM_P, POWER};
+use crate::expr::{Atom, Evaluator, Expr, Param, Semantics, build};
 
 /// `norm`
 pub static NORM: Atom = Atom {
-name: "norm",
-summary: "The p-norm of a vector. Below p = 1 it is not convex, and at 0 it counts nonzeros.",
-params: &[("x", Param::Any), ("p", Param::Scalar)], defaults: &[2],
-semantics: Semantics::Built(|args| norm(&args[0], &args[1])),
-definition: "sum(abs(x).^p)^(1/p)",
-..Atom::BLANK
+    name: "norm",
+    summary: "The p-norm of a vector. Below p = 1 it is not convex, and at 0 it counts nonzeros.",
+    params: &[("x", Param::Any), ("p", Param::Scalar)],
+    defaults: &[2],
+    semantics: Semantics::Built(|args| norm(&args[0], &args[1])),
+    definition: "sum(abs(x).^p)^(1/p)",
+    ..Atom::BLANK
 };
 
 /// # Errors

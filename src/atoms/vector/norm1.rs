@@ -1,11 +1,9 @@
-use crate::expr::{Atom};
+use crate::expr::Atom;
 
 /// `norm1`
 pub static NORM1: Atom = Atom {
-name: "norm1",
-summary: "The sum of the entries' absolute values.",
-definition: "sum(abs(x))",
-
-..Atom::BLANK
+    name: "norm1",
+    summary: "The sum of the entries' absolute values.",
+    definition: "sum(abs(x))",
+    ..Atom::BLANK
 };
-

@@ -1,21 +1,25 @@
-use crate::expr::{Atom, Curvature, Monotone, Semantics, Interval};
-use crate::prox::vector::{NormInf};
-use crate::atoms::parts::{whole};
-use crate::atoms::{ABS};
+use crate::atoms::ABS;
+use crate::atoms::parts::whole;
+use crate::expr::{Atom, Curvature, Interval, Monotone, Semantics};
+use crate::prox::vector::NormInf;
 
 /// `norm_inf`
 pub static NORM_INF: Atom = Atom {
-name: "norm_inf",
-summary: "The largest absolute entry.",
-semantics: Semantics::Numeric(|_, _| whole(NormInf)),
-definition: "max(abs(x))",
-range: Interval::NONNEGATIVE, curvature: Curvature::Convex, monotone: Monotone::Absolute, even: true, homogeneous: Some(1), symmetric: true,
-conjugate: "indicator(norm1(y) <= 1)", prox: "x - project_l1_ball(x, t)",
-simplify: |args| match args[0].args_of(&ABS) {
-    _ if args[0].is_scalar() => Some(ABS.of([&args[0]])),
-    inner => Some(NORM_INF.of([&inner?[0]])),
-},
-
-..Atom::BLANK
+    name: "norm_inf",
+    summary: "The largest absolute entry.",
+    semantics: Semantics::Numeric(|_, _| whole(NormInf)),
+    definition: "max(abs(x))",
+    range: Interval::NONNEGATIVE,
+    curvature: Curvature::Convex,
+    monotone: Monotone::Absolute,
+    even: true,
+    homogeneous: Some(1),
+    symmetric: true,
+    conjugate: "indicator(norm1(y) <= 1)",
+    prox: "x - project_l1_ball(x, t)",
+    simplify: |args| match args[0].args_of(&ABS) {
+        _ if args[0].is_scalar() => Some(ABS.of([&args[0]])),
+        inner => Some(NORM_INF.of([&inner?[0]])),
+    },
+    ..Atom::BLANK
 };
-

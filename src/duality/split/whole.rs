@@ -42,7 +42,7 @@ impl Lifter<'_> {
             _ => return None,
         };
         let is_spectrum = |part: &Expr| matches!(part.node(), Node::Call(atom, _) if matches!(atom.name, "eigenvalues" | "singular_values"));
-        crate::expr::entrywise::arguments(operand).iter().all(is_spectrum).then_some(())?;
+        (!operand.is_constant() && crate::expr::entrywise::arguments(operand).iter().all(is_spectrum)).then_some(())?;
         let refusal = Failure::new(&(core * sign), Cause::Curvature);
         let Some(mut spectral) = Spectral::of(&(core * sign)) else { return Some(Err(refusal)) };
         let (weight, call) = spectral.function.split_constant();

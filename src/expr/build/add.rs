@@ -81,6 +81,18 @@ impl Expr {
         }
     }
 
+    /// The same sum with a positive term first, if it has one.
+    pub fn positive_first(&self) -> Expr {
+        let mut terms = self.terms();
+        match terms.iter().position(|term| !term.leads_with_minus() && term.as_set().is_none()) {
+            Some(first @ 1..) => {
+                terms[..=first].rotate_right(1);
+                Expr::new(Node::Add(terms), self.shape().clone())
+            }
+            _ => self.clone(),
+        }
+    }
+
     /// A sum as a number times a plainer sum, where that is how a person would write it.
     pub fn split_content(&self) -> (Number, Expr) {
         let Node::Add(terms) = self.node() else { return self.split_coefficient() };

@@ -50,6 +50,14 @@ pub fn apply(function: Lambda, arg: Expr, scale: Option<Expr>) -> Expr {
     if let Some(number) = scale.as_ref().and_then(Expr::as_number).filter(|number| number.value() > 0.0) {
         return apply(function, arg.scaled(number.recip()), None).scaled(number);
     }
+    let content = arg.split_content().0;
+    if content != Number::ONE
+        && !content.is_zero()
+        && !is_rows
+        && function.body == super::total(&function.formal.pow(2))
+    {
+        return apply(function, arg.scaled(content.recip()), scale).scaled(content.pow(2));
+    }
     let shape = match function.over {
         Over::Entries => Shape::of_all([&arg, &function.body].into_iter().chain(&scale)),
         Over::Rows => Shape::vector(arg.shape().rows.clone()),
