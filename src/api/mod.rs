@@ -82,8 +82,9 @@ impl Model {
     /// If the text or its data has mistakes, or the problem has no dual that can be derived.
     pub fn dual(&self) -> Result<String, Error> {
         on_large_stack(|| {
-            let dual = Dual::of(&self.read()?).map_err(|mistake| self.source.error(mistake))?;
-            Ok(render::dual::document(&dual, None, false).problem_file())
+            let problem = self.read()?;
+            let dual = Dual::of(&problem).map_err(|mistake| self.source.error(mistake))?;
+            Ok(render::dual::with_primal(&problem, &dual, None, false).problem_file())
         })
     }
 

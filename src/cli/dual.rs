@@ -35,13 +35,15 @@ impl Args {
         let output = self.output.as_deref().filter(|path| *path != Path::new("-"));
         // The data of a built-in example has no lasting place to point at.
         let folder = loaded.text.unpacked.is_none().then(|| output.map_or(Path::new("."), folder_of));
-        let document = || dual::document(&derived, folder, self.steps);
+        let document = || dual::with_primal(&loaded.problem, &derived, folder, self.steps);
         let text = || if self.format.latex { document().latex() } else { document().problem_file() };
         if let Some(path) = output {
             loaded.write(path, &text())?;
         }
         Ok(match output {
-            _ if self.format.plain.json => self.format.reply(document, || dual::json(&derived, folder, self.steps)),
+            _ if self.format.plain.json => {
+                self.format.reply(document, || dual::json(&loaded.problem, &derived, folder, self.steps))
+            }
             Some(_) => Reply::new(String::new()),
             None => Reply::new(text()),
         })

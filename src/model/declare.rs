@@ -273,6 +273,7 @@ impl Scope {
             ..Symbol::new(name, Role::Parameter, shape)
         };
         let parameter = Expr::from(symbol);
+        self.limit_unfolding(&parameter)?;
         self.bind(&declaration.name, parameter.clone())?;
         self.symmetric_by_value.extend((is_symmetric && declaration.structure.is_none()).then(|| parameter.clone()));
         self.bounds_of(declaration, &parameter)?.iter().try_for_each(|bound| self.assume(bound))

@@ -12,6 +12,9 @@ pub const MAX_NODES: usize = 2_000_000;
 /// The deepest that an expression may be once its names are written out.
 const MAX_DEPTH: usize = 1000;
 
+/// The largest whole power, which keeps products of two exponents from overflowing unseen.
+const MAX_POWER: u32 = 1_000_000_000;
+
 pub(super) type Read<T> = Result<T, Diagnostic>;
 
 #[derive(Clone, Debug)]
@@ -33,6 +36,8 @@ pub struct Scope {
     /// Names whose declarations failed, so that their uses need no message.
     pub(super) broken: HashSet<String>,
     pub(super) nodes_read: usize,
+    /// For each parameter that has a definition and no value, its size with such parameters written out.
+    pub(super) unfolded: HashMap<Expr, usize>,
     /// Whether this is one of an atom's own formulas, whose conditions have been checked already.
     pub(super) is_template: bool,
     /// Whether a `param` or `let` statement is being read.
@@ -124,19 +129,40 @@ impl Scope {
             .or_else(|| self.values.get(name))
     }
 
+    /// The sign of a parameter with no value comes from its definition, which must not double at each line.
+    pub(super) fn limit_unfolding(&mut self, parameter: &Expr) -> Read<()> {
+        let symbol = parameter.as_symbol().filter(|symbol| symbol.value.is_none());
+        let Some(definition) = symbol.and_then(|symbol| symbol.definition.as_ref()) else { return Ok(()) };
+        let mut size = definition.size();
+        definition.any(&mut |part| {
+            size += self.unfolded.get(part).unwrap_or(&0);
+            false
+        });
+        self.unfolded.insert(parameter.clone(), size);
+        if size > MAX_NODES { Err(too_large()) } else { Ok(()) }
+    }
+
     /// Refuses what has grown past the limits, and notes where it was written.
     pub(super) fn admit(&mut self, expr: Expr, span: Span) -> Read<Expr> {
         self.nodes_read += 1;
         if expr.size() > MAX_NODES || self.nodes_read > MAX_NODES || expr.depth() > MAX_DEPTH {
-            let message =
-                format!("written out, this is too large: the limits are {MAX_NODES} terms and a depth of {MAX_DEPTH}");
-            return Err(Diagnostic::new(message).help("put large data in a file, and read it with `load`"));
+            return Err(too_large());
+        }
+        if matches!(expr.node(), Node::Product(_, factors) if factors.iter().any(|(_, power)| power.unsigned_abs() > MAX_POWER))
+        {
+            return Err(Diagnostic::new(format!("this power is too large: the limit is {MAX_POWER}")));
         }
         if !expr.is_affine() && !self.is_template && self.calling.is_empty() {
             self.spans.entry(expr.split_constant().1).or_insert(span);
         }
         Ok(expr)
     }
+}
+
+fn too_large() -> Diagnostic {
+    let message =
+        format!("written out, this is too large: the limits are {MAX_NODES} terms and a depth of {MAX_DEPTH}");
+    Diagnostic::new(message).help("put large data in a file, and read it with `load`")
 }
 
 /// The closest of `known` to a misspelt name.

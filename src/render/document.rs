@@ -24,8 +24,10 @@ impl Line {
         Line::equation("", formula)
     }
 
+    /// With this after any note that it has.
     pub fn note(self, note: impl Into<String>) -> Self {
-        Line { note: note.into(), ..self }
+        let notes = [self.note, note.into()].into_iter().filter(|note| !note.is_empty());
+        Line { note: notes.collect::<Vec<_>>().join("; "), ..self }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Block, Document, Line, Listing, json};
 use crate::duality::{Dual, Term};
-use crate::expr::{Constraint, Sense, chains, declaration};
+use crate::expr::{Constraint, Expr, Sense, chains, declaration};
 use crate::model::Problem;
 use serde_json::{Value as Json, json};
 use std::path::Path;
@@ -22,47 +22,62 @@ impl Listing {
     }
 }
 
+/// The primal objective, and then its [`document`].
+pub fn with_primal(primal: &Problem, dual: &Dual, folder: Option<&Path>, shows_steps: bool) -> Document {
+    let mut whole = Document::default();
+    let verb = if primal.sense == Sense::Minimize { "minimise" } else { "maximise" };
+    whole.paragraph(format!("The primal problem is to {verb}")).lines([Line::bare(&primal.objective)]);
+    whole.blocks.extend(document(dual, folder, shows_steps).blocks);
+    whole
+}
+
 /// The derivation, the dual, the way back to the primal, and the optimality conditions.
 pub fn document(dual: &Dual, folder: Option<&Path>, shows_steps: bool) -> Document {
     let mut document = Document::default();
-    let intro = match dual.problem.sense {
-        Sense::Maximize => "The problem is made of these functions:",
-        Sense::Minimize => "To maximise is to minimise the negative, which is made of these functions:",
-    };
-    let cost = dual.linear_cost.iter().map(|cost| Line::bare(cost).note("linear, and left as it is"));
-    document.section(intro, dual.terms.iter().map(function).chain(cost));
-    document.section("Their conjugates are:", dual.terms.iter().map(conjugate));
     let multiplier = |(constraint, multiplier): (&Constraint, _)| {
         Line::bare(constraint).note(format!("has the multiplier `{multiplier}`"))
     };
     document.section("Each constraint is dualised:", dual.dualised.iter().zip(&dual.multipliers).map(multiplier));
+    let intro = match dual.problem.sense {
+        Sense::Maximize => "The functions are taken as",
+        Sense::Minimize => "To maximise is to minimise the negative, in which the functions are taken as",
+    };
+    // A function that is known only by name has nothing to be defined by.
+    let terms =
+        || dual.terms.iter().filter(|term| term.function.to_string() != format!("{}({})", term.name, term.formal));
+    if terms().next().is_some() {
+        let cost = dual.linear_cost.iter().map(|cost| Line::bare(cost).note("linear, and left as it is"));
+        document.section(intro, terms().map(function).chain(cost));
+        document.remark("with the conjugates").lines(terms().map(conjugate));
+    }
+    document.assumptions(&dual.assumptions);
     if shows_steps {
         document.steps(&dual.steps);
     }
-    document.assumptions(&dual.assumptions).paragraph("The dual problem is:");
-    document.push(Block::Problem(Listing::of(&dual.problem, folder)));
+    document.paragraph("The dual problem is").push(Block::Problem(Listing::of(&dual.problem, folder)));
     let recovery = dual.recovery.iter().map(|(primal, value)| Line::equation(primal, value));
-    document.section("From a solution of the dual, that of the primal follows:", recovery);
-    let conditions = dual.conditions.iter().map(|one| Line::bare(&one.constraint).note(one.kind));
-    document.section("A pair of points is optimal, with no gap, exactly when:", conditions);
+    document.section("From a solution of the dual,", recovery);
+    let conditions = dual.conditions.chunk_by(|a, b| a.kind == b.kind).flat_map(|alike| {
+        let constraints: Vec<Constraint> = alike.iter().map(|one| one.constraint.clone()).collect();
+        chains(&constraints).into_iter().map(|text| Line::bare(text).note(alike[0].kind))
+    });
+    document.section("A pair of points is optimal, with no gap, exactly when", conditions);
     document
 }
 
 fn function(term: &Term) -> Line {
     let line = Line::equation(format!("{}({})", term.name, term.formal), &term.function);
-    match &term.matrix {
-        _ if term.arg.to_string() == term.formal.name() => line,
-        Some(matrix) if matrix.as_symbol().is_none() && matrix.size() > 1 => {
-            line.note(format!("at `{} = {}`, whose matrix is `{matrix}`", term.formal, term.arg))
-        }
-        _ => line.note(format!("at `{} = {}`", term.formal, term.arg)),
-    }
+    let matrix = term.matrix.iter().filter(|matrix| matrix.size() > 1);
+    matrix.fold(taken_at(line, &term.formal, &term.arg), |line, matrix| line.note(format!("the matrix is `{matrix}`")))
 }
 
 fn conjugate(term: &Term) -> Line {
-    let (variable, at) = (&term.conjugate_variable, &term.dual);
-    let line = Line::equation(format!("{}*({variable})", term.name), &term.conjugate);
-    if at.to_string() == variable.name() { line } else { line.note(format!("at `{variable} = {at}`")) }
+    let variable = &term.conjugate_variable;
+    taken_at(Line::equation(format!("{}*({variable})", term.name), &term.conjugate), variable, &term.dual)
+}
+
+fn taken_at(line: Line, formal: &Expr, arg: &Expr) -> Line {
+    if arg.to_string() == formal.name() { line } else { line.note(format!("at `{arg}`")) }
 }
 
 /// A problem's parts, each as text.
@@ -75,7 +90,7 @@ pub fn listing_json(listing: &Listing) -> Json {
     })
 }
 
-pub fn json(dual: &Dual, folder: Option<&Path>, shows_steps: bool) -> Json {
+pub fn json(primal: &Problem, dual: &Dual, folder: Option<&Path>, shows_steps: bool) -> Json {
     let term = |term: &Term| {
         json!({
             "name": term.name,
@@ -90,10 +105,12 @@ pub fn json(dual: &Dual, folder: Option<&Path>, shows_steps: bool) -> Json {
     };
     let conditions =
         dual.conditions.iter().map(|one| json!({"kind": one.kind, "condition": one.constraint.to_string()}));
+    let multipliers = primal.constraints.iter().zip(&dual.multipliers);
     let mut object = json!({
         "dual": listing_json(&Listing::of(&dual.problem, folder)),
-        "file": document(dual, folder, shows_steps).problem_file(),
+        "file": with_primal(primal, dual, folder, shows_steps).problem_file(),
         "terms": dual.terms.iter().map(term).collect::<Json>(),
+        "multipliers": multipliers.map(|(one, value)| (&one.label, value.to_string())).collect::<Json>(),
         "recovery": dual.recovery.iter().map(|(of, value)| (of.to_string(), value.to_string())).collect::<Json>(),
         "conditions": conditions.collect::<Json>(),
         "assumptions": json::texts(&dual.assumptions),

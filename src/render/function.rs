@@ -1,6 +1,6 @@
 //! A function with its conjugate, its envelope or its prox map.
 
-use super::numbers::literal;
+use super::numbers::{ENTRY_DIGITS, literal, on_one_line};
 use super::{Document, Line, json};
 use crate::analysis::{Derived, Prox, ProxValue};
 use crate::expr::Value;
@@ -46,7 +46,7 @@ impl Finding<'_> {
             document.remark("No rule gives a closed form. This one is exact, and is evaluated numerically.");
         }
         if let Some((point, value)) = self.at {
-            document.paragraph(format!("At `{variable} = {}`:", literal(&point.value, DIGITS).replace('\n', "")));
+            document.paragraph(format!("At `{variable} = {}`:", on_one_line(&literal(&point.value, DIGITS))));
             document.lines([Line::equation(format!("{name}({variable})"), literal(value, DIGITS))]);
         }
         document
@@ -87,7 +87,7 @@ pub fn prox(finding: &Finding<'_>, prox: &Prox, at: Option<&ProxValue>) -> Docum
     let meaning = format!("`prox({x})` is the `{u}` that minimises `{weight}f({u}) + 1/2*||{u} - {x}||^2`{with}.");
     document.blocks.insert(0, super::Block::Paragraph(meaning));
     if let Some(other) = at.and_then(|at| at.other.as_ref()) {
-        let other = literal(other, 6).replace('\n', "");
+        let other = on_one_line(&literal(other, ENTRY_DIGITS));
         document.remark(format!("This is a tie: there are other minimisers, such as `{other}`."));
     }
     document

@@ -31,12 +31,15 @@ pub fn literal(value: &Value, digits: usize) -> String {
     array(value, digits, usize::MAX, usize::MAX)
 }
 
+/// A matrix's text without its line breaks and padding.
+pub fn on_one_line(array: &str) -> String {
+    array.split_whitespace().collect::<Vec<_>>().join(" ").replace("[ ", "[")
+}
+
 /// `name = value`, with only the start of a long array and a note on the rest.
 pub fn abridged(name: impl ToString, value: &Value) -> Line {
     if let Value::Span(_, coefficients) = value {
-        let line = abridged(name, &(**coefficients).clone().into());
-        let note = format!("as weights on the rows' features; {}", line.note);
-        return line.note(note.trim_end_matches([';', ' ']));
+        return abridged(name, &(**coefficients).clone().into()).note("as weights on the rows' features");
     }
     let (rows, cols) = value.shape();
     let line = Line::equation(name, array(value, ENTRY_DIGITS, LONGEST, WIDEST));

@@ -1,7 +1,7 @@
 //! The solutions along a range of values of one parameter.
 
-use super::numbers::{ENTRY_DIGITS, VALUE_DIGITS, abridged, counted, rounded};
-use super::solution::{Seconds, data_read, outcome_json};
+use super::numbers::{ENTRY_DIGITS, VALUE_DIGITS, abridged, counted, on_one_line, rounded};
+use super::solution::{Seconds, data_read, gap, outcome_json};
 use super::{Document, json};
 use crate::expr::{Expr, Value};
 use crate::model::Problem;
@@ -19,9 +19,9 @@ pub fn document(problem: &Problem, parameter: &Expr, steps: &[Step], seconds: Se
             rounded(*parameter, ENTRY_DIGITS),
             solution.status.name().into(),
             rounded(solution.primal_value, VALUE_DIGITS),
-            rounded(solution.gap, 2),
+            gap(solution),
             value.and_then(nonzero).unwrap_or_default(),
-            value.map(|value| abridged("", value).formula.replace('\n', "")).unwrap_or_default(),
+            value.map(|value| on_one_line(&abridged("", value).formula)).unwrap_or_default(),
         ]
     };
     let symbol = |symbol: &Expr| format!("`{symbol}`");

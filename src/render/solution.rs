@@ -1,16 +1,18 @@
 //! The outcome of a solve, and what it proves.
 
-use super::numbers::{ENTRY_DIGITS, VALUE_DIGITS, abridged, counted, rounded};
+use super::numbers::{ENTRY_DIGITS, VALUE_DIGITS, abridged, counted, on_one_line, rounded};
 use super::{Block, Document, Line, Listing, dual, json};
 use crate::expr::{Sense, Value};
 use crate::linalg::Dense;
-use crate::model::Problem;
+use crate::model::{Labelled, Problem};
 use crate::solve::{Conflict, Reason, Solution, Status};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 /// The most variables, multipliers or conflicting conditions that are listed.
 const MOST_LISTED: usize = 40;
+/// The longest constraint that is quoted beside its multiplier.
+const LONGEST_QUOTED: usize = 50;
 
 /// Where the time went.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -56,8 +58,10 @@ impl Scores {
 /// What was read from each data file.
 pub fn data_read(problem: &Problem) -> Document {
     let mut document = Document::default();
-    for file in &problem.scope.data {
-        document.remark(format!("Read {}", file.summary.replace('`', "\"")));
+    if !problem.scope.data.is_empty() {
+        document
+            .paragraph("Data read")
+            .table(problem.scope.data.iter().map(|file| vec![file.summary.replace('`', "\"")]));
     }
     document
 }
@@ -81,11 +85,32 @@ pub fn document(problem: &Problem, solution: &Solution, seconds: Seconds) -> Doc
             document.table(values(solution, seconds));
             let is_optimal = solution.status == Status::Optimal;
             listed(&mut document, if is_optimal { "Solution" } else { "Best point found" }, &solution.variables);
-            listed(&mut document, if is_optimal { "Dual solution" } else { "Dual point" }, &solution.dual_variables);
-            listed(&mut document, "Multipliers, by constraint", &solution.multipliers);
+            dual_point(&mut document, problem, solution);
         }
     }
     document
+}
+
+/// The dual variables and the multipliers. One that is both is listed once.
+fn dual_point(document: &mut Document, problem: &Problem, solution: &Solution) {
+    let note = |one: &Labelled| match one.constraint.to_string() {
+        short if short.len() <= LONGEST_QUOTED => format!("of `{short}`"),
+        _ => format!("of {}", one.label),
+    };
+    let constraints = || problem.constraints.iter().zip(&solution.dual.multipliers);
+    let variables = solution.dual_variables.iter().take(MOST_LISTED).map(|(variable, value)| {
+        let constraint = constraints().find(|(_, multiplier)| *multiplier == variable);
+        constraint
+            .iter()
+            .fold(abridged(variable, value), |line, (one, _)| line.note(format!("the multiplier {}", note(one))))
+    });
+    document.section(if solution.status == Status::Optimal { "Dual solution" } else { "Dual point" }, variables);
+    more(document, solution.dual_variables.len());
+    let others = || constraints().zip(&solution.multipliers).filter(|((_, multiplier), _)| !multiplier.is_variable());
+    let lines = others().take(MOST_LISTED).map(|((one, _), (label, value))| abridged(label, value).note(note(one)));
+    let is_all = others().count() == problem.constraints.len();
+    document.section(if is_all { "Multipliers" } else { "Other multipliers" }, lines);
+    more(document, others().count());
 }
 
 fn verdict(sense: Sense, solution: &Solution) -> String {
@@ -119,10 +144,7 @@ fn values(solution: &Solution, seconds: Seconds) -> Vec<Vec<String>> {
     let mut rows = vec![
         row(&format!("primal {noun}"), rounded(solution.primal_value, VALUE_DIGITS)),
         row(&format!("dual {noun}"), rounded(solution.dual_value, VALUE_DIGITS)),
-        row(
-            "gap",
-            format!("{} ({meaning})", rounded(solution.gap, if solution.status == Status::Bounded { 6 } else { 2 })),
-        ),
+        row("gap", format!("{} ({meaning})", gap(solution))),
     ];
     if !solution.is_true_bound && solution.gap.is_finite() {
         for (side, residual) in [("primal", solution.primal_residual), ("dual", solution.dual_residual)] {
@@ -133,6 +155,14 @@ fn values(solution: &Solution, seconds: Seconds) -> Vec<Vec<String>> {
     let iterations = counted(solution.iterations, "iteration");
     rows.push(row("method", format!("{}, {iterations}, {} s", solution.method, rounded(seconds.solve, 2))));
     rows
+}
+
+/// The gap as it is shown. At an optimum its sign is only that of rounding.
+pub fn gap(solution: &Solution) -> String {
+    match solution.status {
+        Status::Optimal => rounded(solution.gap.abs(), 2),
+        _ => rounded(solution.gap, ENTRY_DIGITS),
+    }
 }
 
 fn listed(document: &mut Document, title: &str, values: &[(impl ToString, Value)]) {
@@ -149,8 +179,8 @@ fn more(document: &mut Document, count: usize) {
 fn conflict(document: &mut Document, conflicts: &[Conflict]) {
     let row = |conflict: &Conflict| {
         let Line { formula, note, .. } = abridged("", &conflict.weights);
-        let weights = format!("{} {note}", formula.replace('\n', ""));
-        vec![conflict.label.clone().unwrap_or_else(|| "domain".into()), conflict.condition.clone(), weights]
+        let weights = format!("{} {note}", on_one_line(&formula));
+        vec![conflict.label.clone().unwrap_or_else(|| "domain".into()), format!("`{}`", conflict.condition), weights]
     };
     let header = ["", "condition", "weight"].map(String::from).to_vec();
     document

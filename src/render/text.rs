@@ -6,7 +6,8 @@ use crate::expr::Sense;
 /// The column at which prose is wrapped.
 const WIDTH: usize = 98;
 /// The widest cell that others are lined up with.
-const WIDEST_CELL: usize = 60;
+const WIDEST_CELL: usize = 72;
+const VARIABLES_PER_LINE: usize = 8;
 
 impl Document {
     /// For reading.
@@ -17,7 +18,7 @@ impl Document {
     /// With everything but the problem in comments.
     pub fn problem_file(&self) -> String {
         self.printed("# ", |listing| {
-            let variables = listing.variables.iter().map(|variable| format!("var {variable}"));
+            let variables = listing.variables.chunks(VARIABLES_PER_LINE).map(|some| format!("var {}", some.join(", ")));
             let declarations: Vec<String> = listing.preamble.iter().cloned().chain(variables).collect();
             let gap = || (!declarations.is_empty()).then(String::new);
             gap().into_iter().chain(declarations.clone()).chain([String::new()]).chain(listing.statements()).collect()

@@ -1,5 +1,6 @@
 //! The integration tests, in one binary.
 
+mod command;
 mod data;
 mod mutations;
 mod syntax;
