@@ -4,7 +4,7 @@ use super::certificate::Certificate;
 use super::{Ending, Judge, Limits, Lowered, Options, Point, Program, Progress, Run, Solution};
 use super::{evaluator, general, nonconvex, structured};
 use crate::duality::Dual;
-use crate::expr::{EvalError, Evaluator, Expr, Value};
+use crate::expr::{EvalError, Evaluator, Expr, Role, Symbol, Value};
 use crate::model::Problem;
 use crate::syntax::Diagnostic;
 use std::sync::Arc;
@@ -70,17 +70,40 @@ impl<'a> Solver<'a> {
 
     /// An error of evaluation, as a message about the problem.
     pub(super) fn explain(&self, error: EvalError) -> Diagnostic {
-        let mut diagnostic = Diagnostic::new(error.to_string());
-        if let EvalError::NoValue(name) = &error {
-            let scope = &self.problem.scope;
-            diagnostic.span = scope.get(name).and_then(|symbol| scope.span_of(symbol));
-            diagnostic = diagnostic.help(match scope.get(name) {
-                Some(_) => format!("solving needs numbers: give it a value in the file, or with `--set {name}=...`"),
-                None => "solving needs a formula for every function; `dual` does not".into(),
-            });
+        let EvalError::NoValue(name) = &error else { return Diagnostic::new(error.to_string()) };
+        // A size has no value because the data that would give it has none.
+        let mut missing: Vec<Expr> = Vec::new();
+        let sides = self.problem.constraints.iter().flat_map(|one| [&one.constraint.lhs, &one.constraint.rhs]);
+        for expr in [&self.problem.objective].into_iter().chain(sides) {
+            collect_missing(expr, &mut missing);
         }
-        diagnostic
+        let Some(first) = missing.first() else {
+            let help = match self.problem.scope.get(name) {
+                Some(_) => format!("solving needs numbers: give it one, as in `--set {name}=3`"),
+                None => "solving needs a formula for every function; `fenchel dual` does not".into(),
+            };
+            return Diagnostic::new(error.to_string()).help(help);
+        };
+        let names: Vec<String> = missing.iter().map(|parameter| format!("`{parameter}`")).collect();
+        let verb = if names.len() == 1 { "has" } else { "have" };
+        Diagnostic {
+            message: format!("{} {verb} no value", names.join(", ")),
+            span: self.problem.scope.span_of(first).or_else(|| self.problem.scope.span_of(&self.problem.objective)),
+            help: Some(format!("solving needs numbers: write `param {first} = ...`, or pass `--set {first}=...`")),
+        }
     }
+}
+
+/// The parameters that `expr` rests on and that have no value.
+fn collect_missing(expr: &Expr, missing: &mut Vec<Expr>) {
+    expr.any(&mut |part| {
+        match part.as_symbol().filter(|symbol| symbol.role == Role::Parameter && symbol.value.is_none()) {
+            Some(Symbol { definition: Some(definition), .. }) => collect_missing(definition, missing),
+            Some(_) if !missing.contains(part) => missing.push(part.clone()),
+            _ => {}
+        }
+        false
+    });
 }
 
 /// An evaluator in which some parameters have new values.

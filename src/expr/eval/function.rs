@@ -98,12 +98,16 @@ impl Evaluator<'_> {
         let mut sizes = vec![0.0; groups];
         entries.iter().enumerate().for_each(|(i, entry)| sizes[i % groups] = entry.abs().max(sizes[i % groups]));
         let (magnitudes, before) = (self.magnitude(arg)?.entries(groups)?, self.worst.take());
+        let stride = if function.formal.shape().is_matrix() && function.formal.is_symmetric() { rows + 1 } else { 1 };
         // At a scale of zero, the value is the limit as the scale shrinks.
-        let near = |far: f64| {
+        let from = |anchor: f64, far: f64| {
             let shrunk = |group: usize| {
                 if scales[group] > 0.0 { scales[group] } else { (sizes[group] / far).max(f64::MIN_POSITIVE) }
             };
-            let ratios = entries.iter().enumerate().map(|(i, entry)| entry / shrunk(i % groups)).collect();
+            let is_anchored = |i: usize| scales[i % groups] <= 0.0 && i % stride == 0;
+            let ratio =
+                |(i, entry): (usize, &f64)| entry / shrunk(i % groups) + if is_anchored(i) { anchor } else { 0.0 };
+            let ratios = entries.iter().enumerate().map(ratio).collect();
             let is_apex = |group: usize| scales[group] <= 0.0 && sizes[group] == 0.0;
             let least = |(i, size): (usize, &f64)| {
                 if is_apex(i % groups) { 1e100 } else { (size / shrunk(i % groups)).min(1e100) }
@@ -112,6 +116,20 @@ impl Evaluator<'_> {
                 .map(|all| Value::from_entries(rows, cols, all));
             let values = self.each_group(function, &ratios, Some(&least))?.entries(groups)?;
             Ok::<Vec<f64>, EvalError>(values.iter().enumerate().map(|(group, value)| value * shrunk(group)).collect())
+        };
+        // That limit is taken from a point of the domain, which need not hold 0.
+        let near = |far: f64| {
+            let mut values = from(0.0, far)?;
+            for anchor in [1.0, -1.0] {
+                if values.iter().zip(&scales).any(|(value, scale)| value.is_infinite() && *scale <= 0.0) {
+                    values
+                        .iter_mut()
+                        .zip(from(anchor, far)?)
+                        .filter(|pair| pair.0.is_infinite())
+                        .for_each(|pair| *pair.0 = pair.1);
+                }
+            }
+            Ok::<Vec<f64>, EvalError>(values)
         };
         let mut values = near(FAR[0])?;
         if scales.iter().any(|scale| *scale <= 0.0) {

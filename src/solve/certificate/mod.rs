@@ -121,7 +121,7 @@ impl<'a> Certificate<'a> {
                 .max(dual.magnitude(&self.dual.problem, self.parameters));
             scale = scale.max(CANCELLATION * terms);
         }
-        if gap > self.tolerance * scale && (lower - constant).abs() <= self.tolerance * gap {
+        if gap > self.tolerance * scale && (lower - constant).abs().min((upper - constant).abs()) <= 0.5 * gap {
             scale = scale.max(FADING * self.natural().map_or(0.0, |natural| natural.objective));
         }
         gap / scale

@@ -6,7 +6,9 @@ use super::proximal::Proximal;
 use super::tidy::{drop_noise, settle, tidy};
 use super::units::Units;
 use crate::linalg::vector::{dot, norm_inf};
+use crate::prox::vector::{Eigen, Spectral};
 use crate::prox::{Base, Curve, Form};
+use std::sync::Arc;
 
 /// How far a feasible point may be from a domain, relative to the numbers that its rows add up.
 const SLACK: f64 = 1e-10;
@@ -57,9 +59,20 @@ pub fn is_feasible(model: &Model, x: &[f64]) -> bool {
     violation(model, x) <= SLACK && model.terms.iter().all(is_finite)
 }
 
-/// Whether a term is a plain curve that is infinite at `end`, an end of its domain.
-fn is_open_at(model: &Model, term: &Term, end: f64) -> bool {
-    end.is_finite() && term.weight > 0.0 && model.scalar(term).is_some_and(|curve| curve.value(end) == f64::INFINITY)
+/// The curve that a plain term applies to its one row, or to the eigenvalues of its matrix, of this order.
+fn plain_curve<'a>(model: &'a Model, term: &Term) -> Option<(&'a Curve, usize)> {
+    let Base::Vector(function) = &model.bases[term.base] else { return model.scalar(term).map(|curve| (curve, 1)) };
+    match function.as_spectral()? {
+        Spectral { inner: Base::Curve(curve), symmetric: true, rows, .. } if term.form == Form::Plain => {
+            Some((curve, rows))
+        }
+        _ => None,
+    }
+}
+
+/// Whether a term's curve is infinite at `end`, an end of its domain.
+fn is_open_at(curve: &Curve, term: &Term, end: f64) -> bool {
+    end.is_finite() && term.weight > 0.0 && curve.value(end) == f64::INFINITY
 }
 
 /// A guess. A wrong one loses a proof, and proves nothing false.
@@ -74,14 +87,16 @@ fn domains(model: &Model, inset: f64) -> Model {
     let mut domains = Model { curvature, cost, terms: Vec::new(), ..model.clone() };
     for term in &model.terms {
         let mut term = term.clone();
-        if let Some(curve) = model.scalar(&term) {
+        if let Some((curve, order)) = plain_curve(model, &term) {
             let (lower, upper) = curve.domain();
             if lower.is_infinite() && upper.is_infinite() {
                 continue;
             }
-            let inset = |end: f64| f64::from(is_open_at(model, &term, end)) * inset * term.unit.min(upper - lower);
+            let inset = |end: f64| f64::from(is_open_at(curve, &term, end)) * inset * term.unit.min(upper - lower);
             if !curve.is_indicator() {
-                term.base = domains.adopt(Base::Curve(Curve::interval(lower + inset(lower), upper - inset(upper))));
+                let inner = Base::Curve(Curve::interval(lower + inset(lower), upper - inset(upper)));
+                term.base =
+                    domains.adopt(if order == 1 { inner } else { Base::Vector(Arc::new(Eigen { order, inner })) });
             }
         } else if term.form == Form::Plain && seems_finite_everywhere(model, &term) {
             continue;
@@ -97,11 +112,16 @@ fn domains(model: &Model, inset: f64) -> Model {
 /// Every `z` in the domains has `y'*z <= y'*touch`, while `A'*y = 0` makes `y'*z` equal to `y'*b`.
 fn proves_conflict(model: &Model, iterate: &Iterate, touch: &[f64]) -> bool {
     let (y, mut touch, mut is_strict) = (&iterate.y, touch.to_vec(), false);
-    for term in model.terms.iter().filter(|term| y[term.rows.start] != 0.0) {
-        if let Some((lower, upper)) = model.scalar(term).map(Curve::domain) {
-            let end = if y[term.rows.start] > 0.0 { upper } else { lower };
-            touch[term.rows.start] = end / term.unit;
-            is_strict |= is_open_at(model, term, end);
+    for term in &model.terms {
+        let Some((curve, order)) = plain_curve(model, term) else { continue };
+        let ((lower, upper), diagonal) = (curve.domain(), term.rows.clone().step_by(order + 1));
+        let trace: f64 = diagonal.clone().map(|row| y[row]).sum();
+        // The domain may have been inset. With one end, its weights have one sign, and that end is the furthest point.
+        if trace != 0.0 && (order == 1 || lower.is_infinite() || upper.is_infinite()) {
+            let end = if trace > 0.0 { upper } else { lower };
+            touch[term.rows.clone()].fill(0.0);
+            diagonal.for_each(|row| touch[row] = end / term.unit);
+            is_strict |= is_open_at(curve, term, end);
         }
     }
     let leftover = transposed_times(&model.matrix, y);
@@ -110,17 +130,13 @@ fn proves_conflict(model: &Model, iterate: &Iterate, touch: &[f64]) -> bool {
     let size: f64 = (0..y.len()).map(|row| y[row].abs() * (model.offset[row].abs() + touch[row].abs())).sum();
     let doubt: f64 = leftover.iter().zip(&iterate.x).map(|(leftover, x)| (leftover * x).abs()).sum();
     leftover.iter().zip(sizes).all(|(leftover, size)| leftover.abs() <= EXACTNESS * size)
-        && (margin > EXACTNESS * size + 1e3 * doubt || is_strict && margin >= -8.0 * f64::EPSILON * size)
+        && (margin > EXACTNESS * size + 1e3 * doubt || is_strict && margin >= -1e-14 * size)
 }
 
-/// The sizes of `y`. A factorisation rounds all of a matrix's entries alike, so they share one size.
+/// The sizes of `y`. A projection rounds all of a group's entries alike, so they share one size.
 fn group_sizes(model: &Model, y: &[f64]) -> Vec<f64> {
     let mut sizes = y.to_vec();
-    for term in &model.terms {
-        if matches!(&model.bases[term.base], Base::Vector(function) if function.as_spectral().is_some()) {
-            sizes[term.argument()].fill(norm_inf(&y[term.argument()]));
-        }
-    }
+    model.terms.iter().for_each(|term| sizes[term.rows.clone()].fill(norm_inf(&y[term.rows.clone()])));
     sizes
 }
 
@@ -154,10 +170,7 @@ fn search(model: &Model, inset: f64, budget: &mut Budget) -> Feasibility {
 /// Settles whether a model, in units of about its own size, has a feasible point.
 pub fn examine(model: &Model, budget: &mut Budget) -> Feasibility {
     let is_open = |term: &Term| {
-        model
-            .scalar(term)
-            .map(Curve::domain)
-            .is_some_and(|(a, b)| is_open_at(model, term, a) || is_open_at(model, term, b))
+        plain_curve(model, term).is_some_and(|(curve, _)| curve.knots().iter().any(|&end| is_open_at(curve, term, end)))
     };
     match search(model, 1e-6, budget) {
         Feasibility::Unknown if model.terms.iter().any(is_open) => search(model, 0.0, budget),

@@ -192,8 +192,10 @@ impl<'a> Proximal<'a> {
             (self.penalty, self.damping) = (self.penalty / 5.0, self.damping * 5.0);
             return true;
         }
-        let mut gaps = position.z;
-        add_scaled(&mut gaps, -1.0, &envelope.touch);
+        let mut gaps = vec![0.0; model.rows()];
+        for row in model.terms.iter().flat_map(|term| term.rows.clone()) {
+            gaps[row] = (next.y[row] - self.iterate.y[row]) / self.penalty;
+        }
         let imbalance = model.imbalance(&next.y);
         let residuals = (
             beyond_rounding(gaps.iter().copied(), &term_sizes(&model.matrix, &next.x, &model.offset)),

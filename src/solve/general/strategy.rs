@@ -27,7 +27,11 @@ struct Search<'a> {
     units: Units,
     /// Whether the model has been examined for infeasibility and unboundedness.
     examined: bool,
-    /// The last iterate in the model's own units, with entries that seemed to be noise made zero.
+    /// The proximal engine's last iterate, in the model's own units.
+    last: Option<Iterate>,
+    /// Its last move.
+    drift: Iterate,
+    /// The entries of its `x`, or zero for those that seemed to be noise.
     guide: Option<Vec<f64>>,
 }
 
@@ -53,6 +57,7 @@ impl Search<'_> {
             return Continue(());
         }
         let (model, objective) = (self.units.apply(&self.model), self.budget.objective.take());
+        let drift = self.units.express(&self.drift).x;
         let restore = |x: Vec<f64>, y: Vec<f64>| self.units.restore(&Iterate { x, y });
         let candidate = match infeasible::examine(&model, &mut self.budget) {
             Feasibility::Conflict(y) => {
@@ -61,7 +66,7 @@ impl Search<'_> {
             Feasibility::Point(x) => Some(x),
             Feasibility::Unknown => None,
         };
-        if let Some((from, direction)) = unbounded::examine(&model, candidate, &mut self.budget) {
+        if let Some((from, direction)) = unbounded::examine(&model, candidate, &drift, &mut self.budget) {
             let [from, direction] = [from, direction].map(|x| restore(x, Vec::new()).x);
             return Break(Ending::Unbounded { from, direction });
         }
@@ -79,6 +84,7 @@ impl Search<'_> {
     }
 
     fn remember(&mut self, scaled: &Scaled, iterate: &Iterate) {
+        self.last = Some(scaled.units.restore(iterate));
         let mut guide = iterate.clone();
         drop_noise(&mut guide.x, 1e-9 * norm_inf(&iterate.x));
         self.guide = Some(scaled.units.restore(&guide).x);
@@ -88,9 +94,11 @@ impl Search<'_> {
     fn follow(&mut self, scaled: &Scaled, mut method: Proximal, rounds: usize) -> ControlFlow<Ending> {
         let (mut best, mut idle) = (f64::INFINITY, 0);
         for round in 1..=rounds {
-            let before = method.residual();
+            let (before, mut drift) = (method.residual(), method.iterate.clone());
             let moved = !self.budget.is_spent() && method.advance(&mut self.budget);
             let residual = method.residual();
+            drift.x.iter_mut().zip(&method.iterate.x).for_each(|(old, new)| *old = new - *old);
+            self.drift = scaled.units.restore(&drift);
             idle = if residual < 0.7 * best { 0 } else { idle + 1 };
             best = best.min(residual);
             let last = !moved || round == rounds || self.budget.is_spent() || idle >= if best < 1e-13 { 3 } else { 14 };
@@ -157,14 +165,18 @@ impl Search<'_> {
             self.proximal(&scaled, start.unwrap_or_else(|| scaled.model.origin()))?;
         }
         self.examine()?;
+        // Units that fit the last point suit the problem better, and follow a minimiser that is at infinity.
         for attempt in 0..3 {
-            let guide = self.guide.take();
-            let units =
-                if attempt == 2 { Units::plain(&self.model) } else { Units::fit(&self.model, guide.as_deref()) };
-            let scaled = self.scaled(units);
-            if guide.is_some() || attempt == 2 {
+            let scaled = self.scaled(Units::fit(&self.model, self.guide.as_deref()));
+            let start = self.last.take().map(|last| scaled.units.express(&last));
+            if attempt == 0 && start.is_some() {
                 self.interior(&scaled)?;
             }
+            self.proximal(&scaled, start.unwrap_or_else(|| scaled.model.origin()))?;
+        }
+        for units in [self.units.clone(), Units::plain(&self.model)] {
+            let scaled = self.scaled(units);
+            self.interior(&scaled)?;
             self.proximal(&scaled, scaled.model.origin())?;
         }
         Continue(())
@@ -174,7 +186,19 @@ impl Search<'_> {
 pub fn run(program: &Program, start: Option<&Point>, budget: Budget) -> Run {
     let (model, layout) = model::flatten(program);
     let (units, constant) = (Units::fit(&model, None), program.constant);
-    let mut search = Search { model, layout, constant, budget, method: PROXIMAL, units, examined: false, guide: None };
+    let drift = model.origin();
+    let mut search = Search {
+        model,
+        layout,
+        constant,
+        budget,
+        method: PROXIMAL,
+        units,
+        examined: false,
+        last: None,
+        drift,
+        guide: None,
+    };
     let ending = search.try_everything(start).break_value().unwrap_or(Ending::Stalled);
     Run { ending, method: search.method, iterations: search.budget.iterations }
 }

@@ -18,7 +18,7 @@ pub fn snap(model: &Model, x: &mut [f64], touch: &[f64]) {
             let z = term.unit * (entry * x[column as usize] + model.offset[row]);
             let (lower, upper) = curve.domain();
             let held = term.unit * touch[row];
-            let target = if curve.knots().contains(&held) || z <= lower || z >= upper { held } else { z };
+            let target = if curve.knots().contains(&held) { held } else { z.max(lower).min(upper) };
             if target != z && target.is_finite() {
                 x[column as usize] = (target / term.unit - model.offset[row]) / entry + 0.0;
             }

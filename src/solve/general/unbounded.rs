@@ -8,7 +8,7 @@ use super::Budget;
 use super::infeasible::{EXACTNESS, is_feasible, nearest, rows_at, violation};
 use super::model::{Model, Term, assemble, entries, transposed_times};
 use super::proximal::Proximal;
-use super::tidy::tidy;
+use super::tidy::{drop_noise, tidy};
 use crate::linalg::vector::{add_scaled, dot, norm_inf};
 use crate::prox::{Base, Curve, Form};
 
@@ -163,8 +163,14 @@ fn feasible_point(model: &Model, budget: &mut Budget) -> Option<Vec<f64>> {
 
 /// A checked feasible point and direction of descent, for a model in units of about its own size.
 ///
-/// `candidate` may be feasible. Where constraints come free first, the direction is the one that frees them.
-pub fn examine(model: &Model, candidate: Option<Vec<f64>>, budget: &mut Budget) -> Option<(Vec<f64>, Vec<f64>)> {
+/// `candidate` may be feasible, and `drift` is an engine's last move, which may be such a direction.
+/// Where constraints come free first, the direction is the one that frees them.
+pub fn examine(
+    model: &Model,
+    candidate: Option<Vec<f64>>,
+    drift: &[f64],
+    budget: &mut Budget,
+) -> Option<(Vec<f64>, Vec<f64>)> {
     let mut from = candidate.filter(|x| is_feasible(model, x));
     let (mut relaxed, mut first) = (model.clone(), None);
     for _ in 0..MOST_LEVELS {
@@ -179,10 +185,20 @@ pub fn examine(model: &Model, candidate: Option<Vec<f64>>, budget: &mut Budget) 
         let freed = |direction: &Direction| -> Vec<usize> {
             (0..relaxed.terms.len()).filter(|&index| direction.frees(&relaxed, &far, index, &start)).collect()
         };
-        let direction = [1e-2, 1e-5].into_iter().find_map(|share| {
+        let is_useful = |direction: &Direction| !freed(direction).is_empty();
+        let from_drift = |noise: f64| {
+            let mut x = drift.to_vec();
+            drop_noise(&mut x, noise * norm_inf(drift));
+            Direction::check(&far, x, &[]).filter(is_useful)
+        };
+        let from_reward = |share: f64| {
             let reward: Vec<f64> = promise.iter().map(|entry| share * entry / norm_inf(&promise)).collect();
-            search(&far, &reward, budget, &|direction| !freed(direction).is_empty())
-        })?;
+            search(&far, &reward, budget, &is_useful)
+        };
+        let direction = [1e-6, 1e-10]
+            .into_iter()
+            .find_map(from_drift)
+            .or_else(|| [1e-2, 1e-5].into_iter().find_map(from_reward))?;
         for index in freed(&direction) {
             let term = &mut relaxed.terms[index];
             if term.form == Form::Plain {
