@@ -5,6 +5,7 @@
 mod parts;
 pub mod spectrum;
 
+pub use entrywise::lambert_w::wright_omega;
 pub use parts::{as_column, bound_variable};
 
 use crate::expr::Atom;

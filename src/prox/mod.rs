@@ -21,5 +21,6 @@ pub use curve::{Curve, Jet, Piece, PiecewiseQuadratic, Smooth};
 pub use curve_prox::CurveContact;
 pub use function::{Form, Function};
 pub use group::Group;
+pub(crate) use root::newton;
 pub use stiffness::{Outer, Product, Stiffness};
 pub use vector::VectorFunction;

@@ -18,7 +18,7 @@ fn halfway(low: f64, high: f64) -> f64 {
 /// The root between `low` and `high`, which may be infinite, of an `f` that gives its value and slope.
 ///
 /// Newton's method is guarded by bisection of the exponent, so it ends quickly from any start.
-pub(super) fn newton(mut low: f64, mut high: f64, start: f64, f: impl Fn(f64) -> (f64, f64)) -> f64 {
+pub(crate) fn newton(mut low: f64, mut high: f64, start: f64, f: impl Fn(f64) -> (f64, f64)) -> f64 {
     let mut x = if low < start && start < high { start } else { halfway(low, high) };
     let (mut last_move, mut move_before) = (f64::INFINITY, f64::INFINITY);
     loop {

@@ -3,9 +3,17 @@
 //! Each takes a [`Lambda`] over entries. Its body may hold indicators, `piecewise`, named `def`s and any
 //! entrywise atom. It has a shape only where a parameter differs from entry to entry.
 
+mod numeric;
+mod profile;
+mod symbolic;
+mod unfold;
+
+pub use numeric::Curves;
+pub use profile::profile;
+
 use super::{Calculus, Conjugate};
-use crate::expr::{EvalError, Evaluator, Expr, Facts, Interval, Lambda, Monotone};
-use crate::prox::Curve;
+use crate::expr::{EvalError, Evaluator, Expr, Lambda, Monotone};
+use crate::prox::{Curve, Piece};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Convexity {
@@ -26,11 +34,6 @@ pub struct Profile {
     pub is_piecewise_quadratic: bool,
 }
 
-/// The profile of `f` on `on`.
-pub fn profile(_f: &Lambda, _on: Interval, _facts: &Facts) -> Profile {
-    Profile { convexity: Convexity::Unknown, monotone: Monotone::Neither, is_piecewise_quadratic: false }
-}
-
 /// The closed-form conjugate of `f`, convex or not, entry by entry in the scalar variable `y`.
 pub fn conjugate(_f: &Lambda, _y: &Expr, _calculus: &Calculus<'_>) -> Option<Conjugate> {
     None
@@ -42,11 +45,12 @@ pub fn prox(_f: &Lambda, _step: &Expr, _calculus: &Calculus<'_>) -> Option<Expr>
 }
 
 /// The convex `f` as engines see it, at entry `entry` of any parameter that differs by entry.
+/// For many entries, [`Curves`] is quicker.
 ///
 /// # Errors
 /// If a parameter has no value.
-pub fn curve(_f: &Lambda, _entry: usize, _parameters: &Evaluator<'_>) -> Result<Curve, EvalError> {
-    Err(EvalError::Invalid("no curve".into()))
+pub fn curve(f: &Lambda, entry: usize, parameters: &Evaluator<'_>) -> Result<Curve, EvalError> {
+    Curves::new(f, parameters)?.at(entry)
 }
 
 /// The least value of a function of one number, and where it is.
@@ -62,6 +66,6 @@ pub struct Minimum {
 ///
 /// # Errors
 /// If a parameter has no value, or the minimum cannot be settled.
-pub fn minimum(_f: &Lambda, _entry: usize, _parameters: &Evaluator<'_>) -> Result<Minimum, EvalError> {
-    Err(EvalError::Invalid("no minimum".into()))
+pub fn minimum(f: &Lambda, entry: usize, parameters: &Evaluator<'_>) -> Result<Minimum, EvalError> {
+    Ok(numeric::Source::of(f, parameters)?.segments(entry)?.minimum(Piece::default()))
 }

@@ -1,0 +1,12 @@
+//! Functions of one number whose parameters have values.
+
+mod curve;
+mod enclose;
+mod minimum;
+mod source;
+mod split;
+mod tape;
+
+pub use curve::Curves;
+pub(super) use source::Source;
+pub(super) use tape::Tape;
