@@ -46,7 +46,10 @@ impl Source {
         let mut before: String = above.flat_map(|line| [line, "\n"]).collect();
         before.extend([dots(from > line_start), &text[from..start]]);
         let span = Span { start: before.len(), end: before.len() + end - start };
-        (line_end > line_start).then(|| ([&before, &text[start..to], dots(to < line_end)].concat(), span))
+        let quoted = [&before, &text[start..to], dots(to < line_end)].concat();
+        // A terminal would act on a control code.
+        let is_control = |letter: char| letter.is_ascii_control() && !matches!(letter, '\n' | '\t');
+        (line_end > line_start).then(|| (quoted.replace(is_control, "?"), span))
     }
 }
 

@@ -138,6 +138,7 @@ fn values(solution: &Solution, seconds: Seconds) -> Vec<Vec<String>> {
     let meaning = match solution.is_true_bound {
         _ if !solution.gap.is_finite() => "no bound: one side has no feasible point yet",
         true => "a true bound on the error: both points are feasible",
+        false if solution.status == Status::Stopped => "no bound: a point is infeasible, by the residuals below",
         false => "a bound up to the residuals below",
     };
     let row = |name: &str, value: String| vec![name.to_owned(), value];
