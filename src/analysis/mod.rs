@@ -2,9 +2,11 @@
 
 mod conjugate;
 mod prox;
+mod slope;
 
 pub use conjugate::{conjugate, dual_variable, envelope};
 pub use prox::{Prox, ProxValue};
+pub use slope::Slopes;
 
 use crate::calculus::{Calculus, Step};
 use crate::expr::{Assumption, EvalError, Evaluator, Expr, Facts, Interval, Node, Role, Value, declaration, entrywise};

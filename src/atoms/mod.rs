@@ -67,6 +67,7 @@ registry! {
         norm_inf: NORM_INF,
         norm_p: NORM_P,
         norm: NORM,
+        row_norms: ROW_NORMS,
         mixed_norm: MIXED_NORM,
         max: MAX,
         min: MIN,

@@ -2,6 +2,7 @@
 
 mod conjugate;
 mod context;
+mod gradient;
 mod parts;
 mod prox;
 pub mod quadratic;
@@ -11,4 +12,5 @@ pub mod structure;
 mod tidy;
 
 pub use context::{Calculus, Conjugate, Step};
+pub use gradient::gradient;
 pub use tidy::{tidy, tidy_constraints};

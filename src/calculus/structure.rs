@@ -20,6 +20,19 @@ pub fn unfolded(f: &Expr, keep: &dyn Fn(&Atom) -> bool) -> Expr {
     }
 }
 
+/// With each perspective whose scale is a positive constant written out.
+pub fn without_constant_scales(f: &Expr, facts: &Facts) -> Expr {
+    let written_out = |part: &Expr| {
+        let Node::Apply(applied) = part.node() else { return None };
+        let scale = applied
+            .scale
+            .as_ref()
+            .filter(|scale| applied.function.over != Over::Rows && scale.is_constant() && facts.is_positive(scale))?;
+        Some(applied.function.at(&(&applied.arg / scale)) * scale)
+    };
+    if f.any(&mut |part| written_out(part).is_some()) { f.rewrite(&mut |part| written_out(part)) } else { f.clone() }
+}
+
 /// `f` as `rest + dot(slope, x) + constant`, where no term of `rest` is affine.
 pub struct Tilted {
     pub rest: Expr,

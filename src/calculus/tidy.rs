@@ -10,7 +10,11 @@ pub fn tidy(expr: &Expr, facts: &Facts) -> Expr {
     let signed = |of: &Expr| [1, -1].into_iter().find(|sign| facts.is_nonnegative(&(of * *sign)));
     let plainer = expr.rewrite(&mut |part| {
         let Node::Call(atom, args) = part.node() else {
-            return (part != expr).then(|| factored(part)).flatten().or_else(|| Some(part.positive_first()));
+            return (part != expr)
+                .then(|| factored(part))
+                .flatten()
+                .or_else(|| by_diagonal(part))
+                .or_else(|| Some(part.positive_first()));
         };
         if args[0].is_constant() && atom.name == ABS.name {
             return Some(&args[0] * signed(&args[0])?);
@@ -40,7 +44,25 @@ pub fn tidy(expr: &Expr, facts: &Facts) -> Expr {
         }
     };
     let named = spectral::named(&plainer);
+    if named.terms().len() == 1 {
+        return named;
+    }
     build::add(named.terms().into_iter().map(open)).broadcast(expr.shape())
+}
+
+/// `X .* (v*ones(1, n))` as `diag(v)*X`.
+fn by_diagonal(product: &Expr) -> Option<Expr> {
+    let (number, mut factors) = matches!(product.node(), Node::Product(..)).then(|| product.factors())?;
+    let per_row = |(base, power): &(Expr, i32)| match base.node() {
+        Node::MatMul(chain) if chain.len() == 2 && chain[1].is_one() && chain[0].shape().is_column() => {
+            Some(chain[0].pow(*power))
+        }
+        _ => None,
+    };
+    let (place, weights) = factors.iter().enumerate().find_map(|(place, factor)| Some((place, per_row(factor)?)))?;
+    factors.remove(place);
+    let rest = Some(build::product(number, factors)).filter(|rest| rest.shape().is_matrix() && rest.is_affine())?;
+    crate::expr::rows::needs_index(&weights).then(|| build::matmul([build::diagonal_matrix(&weights), rest]))
 }
 
 /// `A*u - A*v` as `A*(u - v)`.

@@ -30,6 +30,10 @@ impl Args {
             None => return Err(Diagnostic::new("`eval` needs a point").help("give one with `--at`").into()),
         };
         let value = analysis::value(&formula, &point)?;
-        Ok(self.format.reply(|| function::value(&formula, &value), || function::value_json(&value)))
+        let slopes = analysis::Slopes::at(&formula, &point);
+        Ok(self.format.reply(
+            || function::value(&formula, &value, slopes.as_ref()),
+            || function::value_json(&value, slopes.as_ref()),
+        ))
     }
 }

@@ -148,8 +148,8 @@ impl Explainer<'_> {
         if block.scale.is_some() {
             return;
         }
-        if let Some(slope) =
-            super::recovery::argument(own, block, self.facts).map(|slope| tidy(&(self.printed)(&slope), self.facts))
+        if let Some(slope) = super::recovery::argument(own, &dual.split, self.facts)
+            .map(|slope| tidy(&(self.printed)(&slope), self.facts))
         {
             dual.recovery.push(super::recovery::solved(&term.arg, &slope, self.facts));
             return dual.conditions.push(at_argument(Constraint::new(&term.arg, Relation::Equal, slope)));

@@ -80,7 +80,7 @@ pub struct Atom {
     /// Of a scalar function of a vector: the order of the entries makes no difference.
     /// Of a matrix function: it takes symmetric matrices to symmetric ones.
     pub symmetric: bool,
-    /// Of an entrywise function that is smooth inside its domain.
+    /// The derivative or gradient in the first argument, wherever there is one.
     pub derivative: &'static str,
     /// Of the function, negated if concave, in `y`.
     pub conjugate: &'static str,

@@ -116,7 +116,22 @@ pub(super) fn total_of_rows(applied: &Applied) -> Option<Expr> {
     function.body.is_scalar().then(|| weight * build::total(&function.at(&applied.arg)))
 }
 
-/// Whether `expr` can only be written with an index.
+/// Whether a function of each row, other than a norm, is in neither a sum nor a constraint, and so has no text.
+pub fn is_unwritable(expr: &Expr) -> bool {
+    match expr.node() {
+        Node::Apply(applied) if applied.function.over == Over::Rows => {
+            !matches!(applied.function.body.node(), Node::Call(atom, args) if atom.name.starts_with("norm") && args[0] == applied.function.formal)
+        }
+        _ if expr.is_scalar() => false,
+        node => {
+            let mut found = false;
+            node.for_each_child(&mut |child| found |= is_unwritable(child));
+            found
+        }
+    }
+}
+
+/// Whether `expr` reads best with an index.
 pub fn needs_index(expr: &Expr) -> bool {
     match expr.node() {
         Node::Apply(applied) if applied.function.over == Over::Rows => true,

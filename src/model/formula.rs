@@ -190,7 +190,14 @@ impl Scope {
                 let mut shapes = vec![Shape::vector(length.clone())];
                 shapes.extend(sizes.map(|size| Shape::fixed(size, 1)));
                 let literal = (2..=8).map(|size| Shape::fixed(size, 1));
-                let wide = Shape::new(self.new_size(["m", "p", "q"], None, tree), length);
+                let wide = Shape::new(
+                    self.new_size(
+                        if super::infer::has_matrix_function(tree) { ["m", "p", "q"] } else { ["q", "p", "l"] },
+                        None,
+                        tree,
+                    ),
+                    length,
+                );
                 let matrices = [wide, square.clone()]
                     .into_iter()
                     .chain(given.iter().map(|(rows, cols)| Shape::fixed(*rows, *cols)));

@@ -170,7 +170,7 @@ impl Inference<'_> {
             structure: usage.structure,
             ..Symbol::new(name, Role::Parameter, usage.shape.clone())
         });
-        if usage.shape.is_scalar() && (usage.is_weight || GREEK.contains(&name)) {
+        if usage.is_weight || GREEK.contains(&name) {
             self.scope.facts.assume(&Constraint::new(&parameter, Relation::Greater, 0));
         }
         if let Some(structure) = usage.structure {
@@ -206,9 +206,11 @@ impl Inference<'_> {
                             structure: Some(Structure::Pd),
                             ..Use::of(&Shape::new(first.rows.clone(), first.rows.clone()))
                         },
-                        Some((name, Param::Like | Param::Any)) if !matches!(*name, "M" | "p" | "k") => {
-                            Use { is_weight: true, ..Use::of(&first) }
-                        }
+                        Some((name, Param::Like | Param::Any)) if !matches!(*name, "M" | "p" | "k") => Use {
+                            is_weight: atom
+                                .is_some_and(|atom| matches!(atom.name, "kl_div" | "rel_entr" | "sorted_l1")),
+                            ..Use::of(&first)
+                        },
                         _ => Use::WEIGHT,
                     };
                     self.walk(arg, &usage);
@@ -233,7 +235,8 @@ impl Inference<'_> {
             matches!(tree.kind, ExprKind::Norm(..) | ExprKind::Abs(_))
                 || matches!(&tree.kind, ExprKind::Call { name, .. } if name.text.contains("norm"))
         };
-        let is_weight = (is_comparison && varying.iter().any(is_norm)) || (varying.is_empty() && usage.is_weight);
+        let is_weight = (is_comparison && varying.iter().any(is_norm))
+            || (varying.is_empty() && usage.is_weight && group.len() == 1);
         for tree in varying {
             self.walk(tree, &Use::of(&Shape::SCALAR));
             shape = self.shape(tree).and_then(|own| own.joined(&shape)).unwrap_or(shape);
@@ -251,6 +254,8 @@ impl Inference<'_> {
             self.walk(factor, &Use::of(&Shape::SCALAR));
             right = self.shape(factor).filter(|_| right.is_scalar()).unwrap_or(right);
         }
+        let is_curved =
+            varying.iter().any(|factor| self.scope.expression(factor).is_ok_and(|factor| !factor.is_affine()));
         let in_quadratic_form = varying.iter().any(|factor| is_transposed(factor));
         for (place, (operator, factor)) in factors.iter().enumerate().rev() {
             let is_entrywise =
@@ -262,7 +267,7 @@ impl Inference<'_> {
             let usage = match () {
                 _ if !is_open || right.is_scalar() => Use::WEIGHT,
                 _ if is_entrywise(operator) || factors.get(place + 1).is_some_and(|(next, _)| is_entrywise(next)) => {
-                    Use::of(&right)
+                    Use { is_weight: is_curved, ..Use::of(&right) }
                 }
                 _ if *operator == ProductOp::Divide => Use::WEIGHT,
                 _ if is_capital && in_quadratic_form => Use { structure: Some(Structure::Pd), ..Use::of(&square) },

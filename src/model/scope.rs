@@ -1,7 +1,7 @@
 //! The names in force while a text is read, and what has been learnt about them.
 
 use super::{DataFile, Inputs, Preamble};
-use crate::expr::{Atom, Constraint, Expr, Facts, Linear, Node, Substitution, Symbol, Unspecified};
+use crate::expr::{Atom, Constraint, Expr, Facts, Linear, Node, Role, Shape, Substitution, Symbol, Unspecified};
 use crate::syntax::ast::{self, Name, StatementKind};
 use crate::syntax::{self, Diagnostic, Span};
 use std::collections::{HashMap, HashSet};
@@ -192,19 +192,33 @@ impl Atom {
         template(text, &params.chain(extra.iter().copied()).collect::<Vec<_>>())
     }
 
-    /// The `definition` at `args`. That of an entrywise atom is written for scalars, and applies to each entry.
+    /// As `formula`. That of an entrywise atom is written for scalars, and applies to each entry.
+    ///
+    /// # Errors
+    /// If the shapes of the arguments do not suit it.
+    pub fn formula_by_entry(&self, text: &str, args: &[Expr], extra: &[(&str, &Expr)]) -> Result<Expr, Diagnostic> {
+        let actual: Vec<&Expr> = args.iter().chain(extra.iter().map(|(_, value)| *value)).collect();
+        let formal = |(place, arg): (usize, &&Expr)| match () {
+            _ if self.is_entrywise() && !arg.is_scalar() && arg.is_constant() && place > 0 => {
+                Symbol::new("a", Role::Parameter, Shape::SCALAR).into()
+            }
+            _ if self.is_entrywise() && !arg.is_scalar() => Expr::variable("z", Shape::SCALAR),
+            // `perspective` acts on variables, so it must see the argument as one.
+            _ if place == 0 && text.contains("perspective") => Expr::variable_like("z", arg),
+            _ => (*arg).clone(),
+        };
+        let formals: Vec<Expr> = actual.iter().enumerate().map(formal).collect();
+        let extra: Vec<(&str, &Expr)> = extra.iter().map(|(name, _)| *name).zip(&formals[args.len()..]).collect();
+        let formula = self.formula(text, &formals[..args.len()], &extra)?;
+        let pairs = formals.into_iter().zip(actual.into_iter().cloned()).filter(|(formal, arg)| formal != arg);
+        Ok(pairs.collect::<Substitution>().apply(&formula))
+    }
+
+    /// The `definition` at `args`.
     ///
     /// # Errors
     /// If the shapes of the arguments do not suit it.
     pub fn defined_at(&self, args: &[Expr]) -> Result<Expr, Diagnostic> {
-        let formal = |(place, arg): (usize, &Expr)| match () {
-            _ if self.is_entrywise() && !arg.is_scalar() => Expr::variable("z", crate::expr::Shape::SCALAR),
-            // `perspective` acts on variables, so it must see the argument as one.
-            _ if place == 0 && self.definition.contains("perspective") => Expr::variable_like("z", arg),
-            _ => arg.clone(),
-        };
-        let formals: Vec<Expr> = args.iter().enumerate().map(formal).collect();
-        let actual = formals.iter().cloned().zip(args.iter().cloned()).filter(|(formal, arg)| formal != arg);
-        Ok(actual.collect::<Substitution>().apply(&self.formula(self.definition, &formals, &[])?))
+        self.formula_by_entry(self.definition, args, &[])
     }
 }

@@ -2,7 +2,7 @@
 
 use super::numbers::{ENTRY_DIGITS, literal, on_one_line};
 use super::{Document, Line, json};
-use crate::analysis::{Derived, Prox, ProxValue};
+use crate::analysis::{Derived, Prox, ProxValue, Slopes};
 use crate::expr::Value;
 use crate::model::{Formula, Point};
 use serde_json::{Value as Json, json};
@@ -103,12 +103,44 @@ pub fn prox_json(finding: &Finding<'_>, prox: &Prox, at: Option<&ProxValue>) -> 
 }
 
 /// A function's value at a point.
-pub fn value(of: &Formula, value: &Value) -> Document {
+pub fn value(of: &Formula, value: &Value, slopes: Option<&Slopes>) -> Document {
     let mut document = Document::default();
     document.lines([Line::equation(format!("f({})", of.variable), literal(value, DIGITS))]);
+    let Some(slopes) = slopes else { return document };
+    let [lower, upper] = [&slopes.lower, &slopes.upper].map(|side| literal(&side.clone().into(), DIGITS));
+    if slopes.is_vertical() {
+        document.paragraph("The slope is infinite here, so there is no gradient and no subgradient.");
+    } else if slopes.is_smooth() {
+        let formula = slopes.formula.iter().map(|formula| Line::equation("gradient", formula));
+        document.lines(formula.chain([Line::equation("gradient", lower).note("at this point")]));
+    } else {
+        let title = match () {
+            _ if slopes.lower.iter().zip(&slopes.upper).any(|(lower, upper)| lower > upper) => {
+                document.paragraph(
+                    "There is no gradient here, and the function is not convex. Along each axis, its slopes are",
+                );
+                document.lines([Line::equation("before", lower), Line::equation("after", upper)]);
+                return document;
+            }
+            _ if slopes.is_box => "This is a kink or an edge of the domain. The subdifferential is the set of `g` with",
+            _ => "This is a kink or an edge of the domain. The least and greatest entries of a subgradient `g` are",
+        };
+        document.section(title, [Line::bare(format!("{lower} <= g <= {upper}"))]);
+    }
     document
 }
 
-pub fn value_json(value: &Value) -> Json {
-    json!({"value": json::value(value)})
+pub fn value_json(value: &Value, slopes: Option<&Slopes>) -> Json {
+    let mut object = json!({"value": json::value(value)});
+    let side = |side: &crate::linalg::Dense| json::value(&side.clone().into());
+    match slopes {
+        Some(slopes) if slopes.is_vertical() => {}
+        Some(slopes) if slopes.is_smooth() => object["gradient"] = side(&slopes.lower),
+        Some(slopes) => {
+            object["subdifferential"] =
+                json!({"lower": side(&slopes.lower), "upper": side(&slopes.upper), "is_box": slopes.is_box})
+        }
+        None => {}
+    }
+    object
 }

@@ -17,5 +17,6 @@ pub static ABS: Atom = Atom {
     curve: Some(|_| kink(0.0, -1.0, 1.0)),
     simplify: |args| is_plainly_nonnegative(&args[0]).then(|| args[0].clone()),
     raise: |args, power| (power % 2 == 0).then(|| args[0].pow(power)),
+    derivative: "sign(x)",
     ..Atom::BLANK
 };

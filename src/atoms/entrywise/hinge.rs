@@ -13,5 +13,6 @@ pub static HINGE: Atom = Atom {
     conjugate: "y + indicator(-1 <= y <= 0)",
     prox: "x + clip(1 - x, 0, t)",
     curve: Some(|_| kink(1.0, -1.0, 0.0)),
+    derivative: "-sign(hinge(x))",
     ..Atom::BLANK
 };

@@ -30,5 +30,6 @@ pub static HUBER: Atom = Atom {
             false => Curve::square(0.0),
         }
     }),
+    derivative: "2*clip(x, -M, M)",
     ..Atom::BLANK
 };

@@ -19,5 +19,6 @@ pub static NEG: Atom = Atom {
         (args[0].as_number().is_some() || args[0].terms().iter().all(Expr::leads_with_minus))
             .then(|| POS.of([&-&args[0]]))
     },
+    derivative: "-sign(neg(x))",
     ..Atom::BLANK
 };

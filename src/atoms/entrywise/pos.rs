@@ -18,5 +18,6 @@ pub static POS: Atom = Atom {
         _ if is_plainly_nonnegative(&args[0]) => Some(args[0].clone()),
         _ => args[0].as_number().map(|_| 0.into()),
     },
+    derivative: "sign(pos(x))",
     ..Atom::BLANK
 };

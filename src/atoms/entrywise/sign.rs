@@ -7,5 +7,6 @@ pub static SIGN: Atom = Atom {
     semantics: Semantics::Entrywise(|x| if x[0] == 0.0 { 0.0 } else { x[0].signum() }),
     definition: "piecewise(x < 0: -1, x <= 0: 0, else: 1)",
     range: Interval::closed(-1.0, 1.0),
+    derivative: "0",
     ..Atom::BLANK
 };

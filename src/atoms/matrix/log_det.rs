@@ -8,5 +8,6 @@ pub static LOG_DET: Atom = Atom {
     semantics: Semantics::Defined,
     definition: "sum(log(eigenvalues(X)))",
     curvature: Curvature::Concave,
+    derivative: "inv(X)",
     ..Atom::BLANK
 };

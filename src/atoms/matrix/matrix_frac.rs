@@ -17,6 +17,7 @@ pub static MATRIX_FRAC: Atom = Atom {
             && Facts::default().definiteness(&args[1]) == Structure::Pd;
         is_quadratic.then(|| QUAD_FORM.of([&args[0], &INV.of([&args[1]])]))
     },
+    derivative: "2*pinv(P)*x",
     ..Atom::BLANK
 };
 

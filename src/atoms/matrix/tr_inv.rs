@@ -8,5 +8,6 @@ pub static TR_INV: Atom = Atom {
     semantics: Semantics::Defined,
     definition: "sum(inv_pos(eigenvalues(X)))",
     curvature: Curvature::Convex,
+    derivative: "-inv(X)*inv(X)",
     ..Atom::BLANK
 };

@@ -8,5 +8,6 @@ pub static TR_SQRT: Atom = Atom {
     semantics: Semantics::Defined,
     definition: "sum(sqrt(eigenvalues(X)))",
     curvature: Curvature::Concave,
+    derivative: "inv(sqrtm(X))/2",
     ..Atom::BLANK
 };

@@ -12,5 +12,6 @@ pub static NONZERO: Atom = Atom {
     homogeneous: Some(0),
     conjugate: "indicator(y == 0)",
     prox: "hard_threshold(x, sqrt(2*t))",
+    derivative: "0",
     ..Atom::BLANK
 };

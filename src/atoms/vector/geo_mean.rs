@@ -15,5 +15,6 @@ pub static GEO_MEAN: Atom = Atom {
     homogeneous: Some(1),
     symmetric: true,
     conjugate: "indicator(y <= 0, geo_mean(-y) >= 1/length(y))",
+    derivative: "geo_mean(x) ./ (length(x)*x)",
     ..Atom::BLANK
 };

@@ -20,5 +20,6 @@ pub static HARMONIC_MEAN: Atom = Atom {
     homogeneous: Some(1),
     symmetric: true,
     conjugate: "indicator(y <= 0, sum(sqrt(-y)) >= sqrt(length(y)))",
+    derivative: "(harmonic_mean(x) ./ x).^2/length(x)",
     ..Atom::BLANK
 };

@@ -13,5 +13,6 @@ pub static LOG_SUM_EXP: Atom = Atom {
     symmetric: true,
     conjugate: "-sum(entr(y)) + indicator(y >= 0, sum(y) == 1)",
     simplify: |args| args[0].is_scalar().then(|| args[0].clone()),
+    derivative: "exp(x - log_sum_exp(x))",
     ..Atom::BLANK
 };

@@ -1,5 +1,6 @@
 use super::norm;
-use crate::expr::{Atom, Evaluator, Expr, Lambda, Over, Param, Semantics, Shape, build};
+use super::row_norms::row_norms;
+use crate::expr::{Atom, Evaluator, Param, Semantics, build};
 
 /// `mixed_norm`
 pub static MIXED_NORM: Atom = Atom {
@@ -9,13 +10,12 @@ pub static MIXED_NORM: Atom = Atom {
     defaults: &[2, 1],
     requires: "p >= 1, q >= 1",
     semantics: Semantics::Built(|args| {
-        let row = Expr::variable("z", Shape::vector(args[0].shape().cols.clone()));
-        let rows = Lambda::new(&row, norm::norm(&row, &args[1])?, Over::Rows).at(&args[0]);
+        let rows = row_norms(&args[0], &args[1])?;
         match Evaluator::new().scalar(&args[2]) {
             Ok(1.0) => Ok(build::total(&rows)),
             _ => norm::norm(&rows, &args[2]),
         }
     }),
-    definition: "norm(the norm(X[i, :], p) for each i, q)",
+    definition: "norm(row_norms(X, p), q)",
     ..Atom::BLANK
 };

@@ -19,5 +19,6 @@ pub static NORM2: Atom = Atom {
     prox: "pos(1 - t/norm2(x))*x",
     simplify: |args| args[0].is_scalar().then(|| ABS.of([&args[0]])),
     raise: |args, power| (power == 2).then(|| build::total(&args[0].pow(2))),
+    derivative: "x/norm2(x)",
     ..Atom::BLANK
 };

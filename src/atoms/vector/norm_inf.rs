@@ -17,9 +17,6 @@ pub static NORM_INF: Atom = Atom {
     symmetric: true,
     conjugate: "indicator(norm1(y) <= 1)",
     prox: "x - project_l1_ball(x, t)",
-    simplify: |args| match args[0].args_of(&ABS) {
-        _ if args[0].is_scalar() => Some(ABS.of([&args[0]])),
-        inner => Some(NORM_INF.of([&inner?[0]])),
-    },
+    simplify: |args| args[0].is_scalar().then(|| ABS.of([&args[0]])),
     ..Atom::BLANK
 };

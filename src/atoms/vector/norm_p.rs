@@ -32,5 +32,6 @@ pub static NORM_P: Atom = Atom {
         _ => None,
     },
     raise: |args, power| (args[1] == i64::from(power).into()).then(|| build::total(&ABS.of([&args[0]]).pow(power))),
+    derivative: "sign(x) .* (abs(x)/norm_p(x, p)).^(p - 1)",
     ..Atom::BLANK
 };

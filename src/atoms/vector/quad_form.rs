@@ -34,5 +34,6 @@ pub static QUAD_FORM: Atom = Atom {
         };
         Some(weight.scaled(content) * form)
     },
+    derivative: "(P + P')*x",
     ..Atom::BLANK
 };

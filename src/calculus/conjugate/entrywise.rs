@@ -69,15 +69,7 @@ impl Calculus<'_> {
         }
         let core = f.split_coefficient().1;
         let (atom, args) = structure::plain_atom(f, &core, x).filter(|(atom, _)| !atom.conjugate.is_empty())?;
-        // The formula is written for scalars.
-        let formals: Vec<Expr> = args
-            .iter()
-            .map(|arg| if arg.is_scalar() { arg.clone() } else { Expr::variable("a", Shape::SCALAR) })
-            .collect();
-        let formula = atom.formula(atom.conjugate, &formals, &[("y", y)]).ok()?;
-        let actual: crate::expr::Substitution =
-            formals.into_iter().zip(args.iter().cloned()).filter(|(formal, arg)| formal != arg).collect();
-        let result = Conjugate::of(&formula).map(|part| actual.apply(part));
+        let result = Conjugate::of(&atom.formula_by_entry(atom.conjugate, args, &[("y", y)]).ok()?);
         Some(self.found("table", format!("The conjugate of `{}` is known.", atom.name), f, x, y, result))
     }
 

@@ -90,6 +90,7 @@ impl Calculus<'_> {
 
     /// The conjugate by the first rule that applies, after the affine terms are set aside.
     pub(crate) fn by_rules(&self, f: &Expr, x: &Expr, y: &Expr) -> Option<Conjugate> {
+        let f = &structure::without_constant_scales(f, self.facts);
         let Tilted { rest, slope, constant } =
             structure::tilted(&structure::unfolded(f, &|atom| !atom.conjugate.is_empty()), x);
         if rest.is_zero() {

@@ -44,7 +44,7 @@ impl Calculus<'_> {
                 .map(Expr::split_constant)
                 .find(|(weight, own)| own == core && self.facts.is_nonnegative(weight))
         };
-        (terms.len() == 2).then(|| Some((weight(first)?.0, weight(second)?.0)))?
+        (terms.len() == 2 && first != second).then(|| Some((weight(first)?.0, weight(second)?.0)))?
     }
 }
 

@@ -95,7 +95,8 @@ pub(super) fn by_rows(calculus: &Calculus<'_>, f: &Expr, x: &Expr, step: &Expr) 
     let row = calculus
         .prox_by_rules(&function.body, &function.formal, step)?
         .replace(&function.formal, &rows::row_of(x, &index));
-    let all = rows::stack_over(&row, &Sweep { index: &index, first: &1.into(), count: &x.shape().rows })?;
+    let all = rows::stack_over(&row, &Sweep { index: &index, first: &1.into(), count: &x.shape().rows })
+        .filter(|all| !rows::is_unwritable(all))?;
     Some(calculus.moved("separable sum", "The prox of a sum over rows acts on each row alone.", f, x, all))
 }
 

@@ -8,7 +8,7 @@ use super::structure::{self, Tilted};
 use super::{Calculus, Conjugate, scalar, tidy};
 use crate::atoms::{CLIP, MAXIMUM, MINIMUM, bound_variable};
 use crate::expr::build::{self, total};
-use crate::expr::{Expr, Extremum, Goal, Lambda, Node, Over, Shape, Substitution};
+use crate::expr::{Expr, Extremum, Goal, Lambda, Node, Over};
 
 type Rule = fn(&Calculus<'_>, &Expr, &Expr, &Expr) -> Option<Expr>;
 
@@ -46,6 +46,7 @@ impl Calculus<'_> {
 
     /// The prox by the first rule that applies, after the affine terms are set aside.
     pub(crate) fn prox_by_rules(&self, f: &Expr, x: &Expr, step: &Expr) -> Option<Expr> {
+        let f = &structure::without_constant_scales(f, self.facts);
         let Tilted { rest, slope, .. } = structure::tilted(&structure::unfolded(f, &|atom| !atom.prox.is_empty()), x);
         let plain = if rest.is_zero() {
             x.clone()
@@ -126,15 +127,7 @@ fn table(calculus: &Calculus<'_>, f: &Expr, x: &Expr, step: &Expr) -> Option<Exp
     let core = f.split_coefficient().1;
     let (atom, args) =
         structure::plain_atom(f, &core, x).filter(|(atom, _)| !atom.prox.is_empty() && atom.name != "quad_form")?;
-    // An entrywise formula is written for scalars.
-    let actual: Vec<Expr> = args.iter().chain([step]).cloned().collect();
-    let formal = |arg: &Expr| {
-        if atom.is_entrywise() && !arg.is_scalar() { Expr::variable("a", Shape::SCALAR) } else { arg.clone() }
-    };
-    let formals: Vec<Expr> = actual.iter().map(formal).collect();
-    let formula = atom.formula(atom.prox, &formals[..args.len()], &[("t", &formals[args.len()])]).ok()?;
-    let result =
-        formals.into_iter().zip(actual).filter(|(formal, arg)| formal != arg).collect::<Substitution>().apply(&formula);
+    let result = atom.formula_by_entry(atom.prox, args, &[("t", step)]).ok()?;
     Some(calculus.moved("table", format!("The prox of `{}` is known; the step is `{step}`.", atom.name), f, x, result))
 }
 

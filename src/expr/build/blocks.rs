@@ -127,11 +127,9 @@ pub fn slice(of: &Expr, row: &Expr, col: &Expr, shape: &Shape) -> Expr {
     }
     let simpler = match of.node() {
         Node::Symbol(symbol)
-            if symbol.structure.is_some()
-                && shape.is_scalar()
-                && (row - col).as_number().is_some_and(|below| below.value() > 0.0) =>
+            if symbol.structure.is_some() && (row - col).as_number().is_some_and(|below| below.value() > 0.0) =>
         {
-            Some(slice(of, col, row, shape))
+            Some(transpose(&slice(of, col, row, &shape.transposed())))
         }
         Node::Linear(Linear::Slice { row: above, col: before }, inner) => {
             Some(slice(inner, &(above + row), &(before + col), shape))

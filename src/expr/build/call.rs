@@ -1,7 +1,7 @@
 //! Calls of functions, and the nodes that hold constraints.
 
 use crate::expr::{
-    Applied, Atom, Constraint, Expr, Extremum, Goal, Interval, Lambda, Node, Number, Over, Semantics, Shape,
+    Applied, Atom, Constraint, Expr, Extremum, Goal, Interval, Lambda, Monotone, Node, Number, Over, Semantics, Shape,
     Unspecified,
 };
 
@@ -23,6 +23,12 @@ pub fn call(atom: &'static Atom, mut args: Vec<Expr>) -> Expr {
     }
     if atom.even && args[0].leads_with_minus() {
         args[0] = -&args[0];
+    }
+    if atom.monotone == Monotone::Absolute
+        && let Node::Call(inner, sizes) = args[0].node()
+        && inner.name == "abs"
+    {
+        args[0] = sizes[0].clone();
     }
     if let Some(simpler) = (atom.simplify)(&args) {
         return simpler.broadcast(&shape);

@@ -46,6 +46,7 @@ pub fn transpose(of: &Expr) -> Expr {
     let is_self = match of.node() {
         Node::Symbol(symbol) => symbol.structure.is_some(),
         Node::Identity | Node::Linear(Linear::DiagonalMatrix, _) => true,
+        Node::Linear(Linear::Slice { row, col }, inner) => row == col && shape.is_square() && inner.is_symmetric(),
         Node::Call(atom, args) => atom.symmetric && of.shape().is_matrix() && args[0].is_symmetric(),
         _ => false,
     };

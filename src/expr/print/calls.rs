@@ -80,10 +80,15 @@ pub(super) fn apply(applied: &Applied) -> Text {
     match (named_perspective(applied), &applied.function.name) {
         (Some(named), _) => Text::whole(named),
         (_, Some(name)) => Text::whole(format!("{name}({})", applied.arg)),
-        // Only a step or a message shows rows that are in no sum and no constraint.
-        _ => Text::whole(format!(
-            "[{} for each row {} of {}]",
-            applied.function.body, applied.function.formal, applied.arg
-        )),
+        _ => match order(&applied.function.body)
+            .filter(|(_, of)| **of == applied.function.formal && applied.scale.is_none())
+        {
+            Some((order, _)) => Text::whole(format!("row_norms({}, {order})", applied.arg)),
+            // Only a step or a message shows other rows that are in no sum and no constraint.
+            None => Text::whole(format!(
+                "[{} for each row {} of {}]",
+                applied.function.body, applied.function.formal, applied.arg
+            )),
+        },
     }
 }

@@ -135,10 +135,10 @@ fn is_one_fraction(terms: &[Expr]) -> bool {
     let size = |term: &Expr| term.split_coefficient().0.abs();
     let (numerator, denominator) = size(&terms[0]).parts();
     numerator.value() == 1.0
+        && !terms[0].leads_with_minus()
         && denominator > 1
         && terms.iter().all(|term| {
             size(term) == size(&terms[0])
-                && term.is_affine()
                 && term.as_number().is_none()
                 && !term.any(&mut |part| part.operand_of(&super::Linear::Total).is_some())
         })
