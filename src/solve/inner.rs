@@ -26,7 +26,8 @@ fn least_by_entry(cost: &Expr, variables: &[Expr], parameters: &Evaluator<'_>) -
     let [variable] = variables else { return None };
     (!variable.shape().is_matrix() || !variable.is_symmetric()).then_some(())?;
     let ((constant, function), (rows, cols)) = (separable(cost, variable)?, variable.shape().sizes()?);
-    let minima = (0..rows * cols).map(|entry| scalar::minimum(&function, entry, parameters).ok());
+    let curves = scalar::Curves::new(&function, parameters).ok()?;
+    let minima = (0..rows * cols).map(|entry| curves.minimum(entry).ok());
     let minima: Vec<scalar::Minimum> = minima.collect::<Option<_>>()?;
     let value = parameters.scalar(&constant).ok()? + minima.iter().map(|minimum| minimum.value).sum::<f64>();
     let points: Option<Vec<f64>> = minima.iter().map(|minimum| minimum.points.first().copied()).collect();

@@ -3,17 +3,18 @@
 //! Each takes a [`Lambda`] over entries. Its body may hold indicators, `piecewise`, named `def`s and any
 //! entrywise atom. It has a shape only where a parameter differs from entry to entry.
 
+mod legendre;
 mod numeric;
 mod profile;
 mod symbolic;
 mod unfold;
 
+pub use legendre::{conjugate, prox};
 pub use numeric::Curves;
 pub use profile::profile;
 
-use super::{Calculus, Conjugate};
-use crate::expr::{EvalError, Evaluator, Expr, Lambda, Monotone};
-use crate::prox::{Curve, Piece};
+use crate::expr::{EvalError, Evaluator, Lambda, Monotone};
+use crate::prox::Curve;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Convexity {
@@ -32,16 +33,6 @@ pub struct Profile {
     /// One that is `inf` to the left of its domain, inside the interval, is not increasing.
     pub monotone: Monotone,
     pub is_piecewise_quadratic: bool,
-}
-
-/// The closed-form conjugate of `f`, convex or not, entry by entry in the scalar variable `y`.
-pub fn conjugate(_f: &Lambda, _y: &Expr, _calculus: &Calculus<'_>) -> Option<Conjugate> {
-    None
-}
-
-/// The closed-form prox of `step*f`, convex or not, in the formal of `f`. `step` is positive, and may differ by entry.
-pub fn prox(_f: &Lambda, _step: &Expr, _calculus: &Calculus<'_>) -> Option<Expr> {
-    None
 }
 
 /// The convex `f` as engines see it, at entry `entry` of any parameter that differs by entry.
@@ -67,5 +58,5 @@ pub struct Minimum {
 /// # Errors
 /// If a parameter has no value, or the minimum cannot be settled.
 pub fn minimum(f: &Lambda, entry: usize, parameters: &Evaluator<'_>) -> Result<Minimum, EvalError> {
-    Ok(numeric::Source::of(f, parameters)?.segments(entry)?.minimum(Piece::default()))
+    Curves::new(f, parameters)?.minimum(entry)
 }

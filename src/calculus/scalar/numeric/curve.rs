@@ -4,6 +4,7 @@ use super::Source;
 use super::split::{Formula, Segments};
 use super::tape::Tape;
 use crate::atoms::{ABS, POWER};
+use crate::calculus::scalar::Minimum;
 use crate::expr::{EvalError, Evaluator, Expr, Lambda, Node};
 use crate::prox::{Curve, Jet, Piece, PiecewiseQuadratic, Smooth};
 use std::sync::Arc;
@@ -21,6 +22,14 @@ impl Curves {
     pub fn new(f: &Lambda, parameters: &Evaluator<'_>) -> Result<Self, EvalError> {
         let finite = f.body.partition(|term| term.as_set().is_some()).1;
         Ok(Self { source: Source::of(f, parameters)?, named: named(&finite, &f.formal, parameters) })
+    }
+
+    /// The global minimum at one entry. For this the function need not be convex.
+    ///
+    /// # Errors
+    /// If it has too many pieces.
+    pub fn minimum(&self, entry: usize) -> Result<Minimum, EvalError> {
+        Ok(self.source.segments(entry)?.minimum(Piece::default()))
     }
 
     /// The curve at one entry.

@@ -6,17 +6,30 @@ use super::{Reasoner, Span};
 use crate::atoms::{ABS, ASINH, ENTR, EXP, INV_POS, LAMBERT_W, LOG, POWER, SQRT};
 use crate::calculus::scalar::unfold::{instantiate, is_smooth};
 use crate::expr::{Expr, Node, Number, Relation, build};
+use std::collections::HashMap;
 
 const MOST_TERMS: usize = 120;
+const MOST_DEPTH: usize = 40;
 /// A higher power of a sum is not multiplied out.
 const HIGHEST_POWER: i32 = 8;
 
 impl Reasoner<'_> {
     fn normalising<T>(&self, span: &Span, work: impl Fn(&mut Normaliser<'_>) -> Option<T>) -> Option<T> {
-        let mut normaliser = Normaliser { reasoner: self, span, bases: Vec::new(), has_turned: false };
+        let mut normaliser = Normaliser {
+            reasoner: self,
+            span,
+            bases: Vec::new(),
+            has_turned: false,
+            expansions: HashMap::new(),
+            depth: 0,
+        };
         self.attempt(|| {
             let result = work(&mut normaliser)?;
-            if normaliser.has_turned { work(&mut normaliser) } else { Some(result) }
+            if !normaliser.has_turned {
+                return Some(result);
+            }
+            normaliser.expansions.clear();
+            work(&mut normaliser)
         })
     }
 
@@ -43,15 +56,20 @@ impl Reasoner<'_> {
 
     /// In the shortest of its usual forms.
     pub fn tidy(&self, expr: &Expr, span: &Span) -> Expr {
+        shortest(self.forms(expr, span)).unwrap_or_else(|| expr.clone())
+    }
+
+    /// As it is, factored, and multiplied out.
+    pub fn forms(&self, expr: &Expr, span: &Span) -> Vec<Expr> {
         if matches!(expr.node(), Node::Number(_) | Node::Symbol(_)) {
-            return expr.clone();
+            return vec![expr.clone()];
         }
         let collected = self.weighted_parts(expr, span).map(|mut parts| {
             parts.sort_by_key(|(part, _)| (part.is_constant(), part.is_affine()));
             let neat = |weight: Expr| shortest([self.factored(&weight, span), weight.clone()]).unwrap_or(weight);
             build::add(parts.into_iter().map(|(part, weight)| neat(weight) * part))
         });
-        shortest([expr.clone(), self.factored(expr, span)].into_iter().chain(collected)).unwrap_or_else(|| expr.clone())
+        [expr.clone(), self.factored(expr, span)].into_iter().chain(collected).collect()
     }
 }
 
@@ -62,6 +80,9 @@ struct Normaliser<'a> {
     bases: Vec<Expr>,
     /// Whether a base had to change its sign, so that earlier work holds the wrong one.
     has_turned: bool,
+    /// The terms of the sums among the bases.
+    expansions: HashMap<Expr, Vec<Monomial>>,
+    depth: usize,
 }
 
 impl Normaliser<'_> {
@@ -130,6 +151,16 @@ impl Normaliser<'_> {
     }
 
     fn sum(&mut self, expr: &Expr) -> Option<Vec<Monomial>> {
+        if let Some(known) = self.expansions.get(expr) {
+            return Some(known.clone());
+        }
+        self.depth += 1;
+        let terms = (self.depth <= MOST_DEPTH).then(|| self.terms(expr)).flatten();
+        self.depth -= 1;
+        terms
+    }
+
+    fn terms(&mut self, expr: &Expr) -> Option<Vec<Monomial>> {
         match expr.node() {
             _ if is_infinite(expr) => None,
             Node::Number(number) => Some(collected([(*number).into()])),
@@ -325,6 +356,9 @@ impl Normaliser<'_> {
                 || (sum.is_constant() && self.reasoner.facts.range(&sum).is(Relation::Less));
             self.bases.push(if is_negative { -&sum } else { sum.clone() });
         }
+        for (sum, unit) in [(sum.clone(), unit), (-&sum, -unit)] {
+            self.expansions.insert(sum, terms.iter().map(|term| term.clone().scaled(unit.recip())).collect());
+        }
         self.base(&sum).scaled(unit)
     }
 
@@ -340,7 +374,7 @@ impl Normaliser<'_> {
 
     /// By long division in one of the divisor's bases, if it leaves no remainder.
     fn quotient(&mut self, terms: &[Monomial], divisor: &Expr) -> Option<Vec<Monomial>> {
-        let divisor = self.sum(divisor).filter(|divisor| divisor.len() > 1)?;
+        let divisor = self.expansions.get(divisor).filter(|divisor| divisor.len() <= terms.len() + 1)?.clone();
         let degrees = |terms: &[Monomial], base: &Expr| -> Option<Vec<f64>> {
             terms.iter().map(|term| Some(term.exponent_of(base).as_number()?.value())).collect()
         };

@@ -2,7 +2,7 @@
 
 use super::algebra::is_infinite;
 use super::{Licence, Reasoner, Span};
-use crate::atoms::{ENTR, LOG, SQRT};
+use crate::atoms::{ABS, ENTR, LOG, SQRT};
 use crate::calculus::scalar::numeric::Tape;
 use crate::expr::{Assumption, Constraint, Evaluator, Expr, Monotone, Node, Number, Relation, Semantics};
 
@@ -63,6 +63,8 @@ impl Reasoner<'_> {
             _ if atom.range.is(Relation::GreaterEq) && ask == Ask::Weak => Some(Found::Sign(1)),
             // Inside a span, what is under a root is not zero: the line was cut where it is.
             _ if atom.range.is(Relation::GreaterEq) && is_smooth && !call.is_constant() => Some(Found::Sign(1)),
+            name if name == ABS.name => Some(Found::Sign(self.strict_sign(&args[0], span)?.abs())),
+            name if name == SQRT.name && self.strict_sign(&args[0], span) == Some(1) => Some(Found::Sign(1)),
             name if name == LOG.name => self.examine(&(&args[0] - 1), span, ask),
             name if name == ENTR.name && !call.is_constant() => self.examine(&(-&args[0] + 1), span, ask),
             _ if is_smooth && atom.monotone == Monotone::Increasing && args.len() == 1 && function(&[0.0]) == 0.0 => {

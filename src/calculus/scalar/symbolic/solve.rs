@@ -71,10 +71,31 @@ impl Reasoner<'_> {
             [first, second] => [(first, second), (second, first)].into_iter().find_map(|(first, second)| {
                 self.attempt(|| self.as_quadratic(first, second, &constant, &crossing, span))
                     .or_else(|| self.attempt(|| self.by_lambert(first, second, &constant)))
+                    .or_else(|| self.attempt(|| self.as_cubic(first, second, &constant)))
             }),
             _ => None,
         }
-        .or_else(|| self.times_exponential(&parts, &constant, span))
+        .or_else(|| self.attempt(|| self.times_exponential(&parts, &constant, span)))
+        .or_else(|| self.without_logarithms(&parts, &constant, span))
+    }
+
+    /// `a*z + b + c*z^3`, where both parts move the same way.
+    fn as_cubic(&self, (line, a): &(Expr, Expr), (cube, c): &(Expr, Expr), b: &Expr) -> Option<Expr> {
+        (*line == self.z && *cube == self.z.pow(3) && self.nonzero_sign(&(a / c))? > 0).then_some(())?;
+        let scale = SQRT.of([&(a / (c * 3))]) * 2;
+        Some(&scale * SINH.of([&(ASINH.of([&(-b * 3 / (a * &scale))]) / 3)]))
+    }
+
+    /// A sum of logarithms whose weights are in whole ratios, as the logarithm of a product.
+    fn without_logarithms(&self, parts: &[(Expr, Expr)], constant: &Expr, span: &Span) -> Option<Expr> {
+        let unit = &parts.first().filter(|_| parts.len() > 1)?.1;
+        let factor = |(part, weight): &(Expr, Expr)| {
+            let power = self.factored(&(weight / unit), span).as_number()?.as_integer()?;
+            Some((part.args_of(&LOG)?[0].clone(), power.try_into().ok()?))
+        };
+        let product = build::product(Number::ONE, parts.iter().map(factor).collect::<Option<Vec<_>>>()?);
+        self.nonzero_sign(unit)?;
+        self.solve(&(product - EXP.of([&(-constant / unit)])), span)
     }
 
     /// Where the second part is a quadratic in the first, or its reciprocal.
@@ -98,6 +119,11 @@ impl Reasoner<'_> {
                 self.weak_sign(part, span)?,
             ),
         };
+        if let ([c, b, a], Some(sign)) = (&coefficients, self.weak_sign(part, span))
+            && b.is_zero()
+        {
+            return self.undo(part, &(SQRT.of([&self.tidy(&(-c / a), span)]) * sign), span);
+        }
         let root = self.quadratic_root(coefficients, sign * crossing()? * self.weak_sign(&slope, span)?)?;
         self.undo(part, &root, span)
     }
@@ -111,12 +137,9 @@ impl Reasoner<'_> {
             let outside = unit.root(2).map(|unit| SQRT.of([&rest]).scaled(unit));
             outside.unwrap_or_else(|| SQRT.of([&radicand])) * rising
         };
-        let leading = self.nonzero_sign(&a);
-        if let (Some(sign), true) = (leading, b.is_zero()) {
-            return Some(signed_root(-c / a) * sign);
-        }
+
         let root = signed_root(b.pow(2) - &a * &c * 4);
-        match leading {
+        match self.nonzero_sign(&a) {
             Some(_) => Some((root - b) / (a * 2)),
             None if self.nonzero_sign(&b) == Some(rising) || self.nonzero_sign(&c).is_some() => {
                 Some(-c * 2 / (b + root))

@@ -1,0 +1,73 @@
+//! Ways to write formulas between knots as one expression.
+
+use crate::atoms::{MAXIMUM, MINIMUM, POS};
+use crate::calculus::scalar::symbolic::{Reasoner, Span};
+use crate::expr::{Constraint, Expr, Relation, build};
+
+/// Formulas in order, with the knots between them.
+#[derive(Clone, Copy)]
+pub(super) struct Run<'a> {
+    pub formulas: &'a [Expr],
+    pub knots: &'a [Expr],
+}
+
+impl<'a> Run<'a> {
+    /// `knots` has the two ends as well.
+    pub fn within(formulas: &'a [Expr], knots: &'a [Expr]) -> Self {
+        Self { formulas, knots: &knots[1..knots.len() - 1] }
+    }
+
+    /// Without the first formula for a negative `side`, and otherwise without the last.
+    pub fn without(self, side: i64) -> Self {
+        let kept = |all: &'a [Expr]| if side < 0 { &all[1..] } else { &all[..all.len() - 1] };
+        Self { formulas: kept(self.formulas), knots: kept(self.knots) }
+    }
+
+    /// With `subject` compared to the knots.
+    pub fn piecewise(self, subject: &Expr) -> Expr {
+        let conditions = self.knots.iter().map(|knot| vec![Constraint::new(subject, Relation::LessEq, knot)]);
+        build::piecewise(conditions.chain([Vec::new()]).zip(self.formulas.iter().cloned()).collect())
+    }
+}
+
+impl Reasoner<'_> {
+    pub(super) fn neat(&self, expr: &Expr) -> Expr {
+        self.tidy(expr, &Span::line())
+    }
+
+    /// Whether the formulas on the two sides of a knot agree there.
+    pub(super) fn is_continuous(&self, run: Run<'_>, knot: usize) -> bool {
+        let value = |place: usize| self.value_at(&run.formulas[place], &run.knots[knot]);
+        self.attempt(|| self.is_same(&value(knot)?, &value(knot + 1)?, &Span::line()).then_some(())).is_some()
+    }
+
+    /// The formula at `base`, plus a term for each knot that is zero on the side of that formula.
+    ///
+    /// `beyond(knot, side)` is how far the variable is past the knot, towards that side.
+    pub(super) fn hinged(&self, run: Run<'_>, base: usize, beyond: &dyn Fn(&Expr, i64) -> Expr) -> Option<Expr> {
+        let term = |(place, knot): (usize, &Expr)| {
+            let side = if place < base { -1 } else { 1 };
+            let change = (&run.formulas[place + 1] - &run.formulas[place]) * side;
+            let [_, b, a] = self.quadratic(&change).filter(|_| self.is_continuous(run, place))?;
+            let hinge = beyond(knot, side);
+            Some(self.neat(&((b + &a * knot * 2) * side)) * &hinge + self.neat(&a) * hinge.pow(2))
+        };
+        let terms: Vec<Expr> = run.knots.iter().enumerate().map(term).collect::<Option<_>>()?;
+        Some(build::add([run.formulas[base].clone()].into_iter().chain(terms)))
+    }
+
+    /// The ways that suit any function: by hinges, by holding the variable at a knot, and by cases.
+    pub(super) fn joins(&self, run: Run<'_>) -> Vec<Expr> {
+        let hinge = |knot: &Expr, side: i64| POS.of([&((&self.z - knot) * side)]);
+        let bases = 0..if run.formulas.len() <= 8 { run.formulas.len() } else { 1 };
+        let mut ways: Vec<Expr> = bases.filter_map(|base| self.hinged(run, base, &hinge)).collect();
+        if let ([left, right], [knot], true) = (run.formulas, run.knots, ways.is_empty())
+            && self.is_continuous(run, 0)
+        {
+            ways.extend(left.is_constant().then(|| self.at(right, &MAXIMUM.of([&self.z, knot]))));
+            ways.extend(right.is_constant().then(|| self.at(left, &MINIMUM.of([&self.z, knot]))));
+        }
+        ways.push(run.piecewise(&self.z));
+        ways
+    }
+}
