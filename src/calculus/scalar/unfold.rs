@@ -1,6 +1,6 @@
 //! Writing a function in terms of sums, products, smooth atoms and `piecewise`.
 
-use crate::atoms::{EXP, INV_POS, LOG, LOG_SUM_EXP, MAX, MAXIMUM, MIN, MINIMUM, NORM2, POWER, SQRT};
+use crate::atoms::{EXP, LOG, LOG_SUM_EXP, MAX, MAXIMUM, MIN, MINIMUM, NORM2, POWER, SQRT};
 use crate::expr::{Atom, Constraint, Curvature, Expr, Node, Over, Relation, Role, Shape, Substitution, Symbol, build};
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -32,7 +32,7 @@ pub(in crate::calculus) fn instantiate(atom: &'static Atom, text: &'static str, 
 
 /// Whether the atom has one formula, with a derivative, on all of its domain.
 pub(super) fn is_smooth(atom: &Atom) -> bool {
-    !atom.derivative.is_empty() && atom.name != INV_POS.name
+    !atom.derivative.is_empty() && !atom.definition.starts_with("piecewise")
 }
 
 /// The sign of a smooth atom's infinite value outside its domain.
