@@ -6,6 +6,7 @@ mod parts;
 pub mod spectrum;
 
 pub use entrywise::lambert_w::wright_omega;
+pub use operations::inf_conv::convolve;
 pub use parts::{as_column, bound_variable};
 
 use crate::expr::Atom;

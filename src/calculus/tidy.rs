@@ -44,10 +44,9 @@ pub fn tidy(expr: &Expr, facts: &Facts) -> Expr {
         }
     };
     let named = spectral::named(&plainer);
-    if named.terms().len() == 1 {
-        return named;
-    }
-    build::add(named.terms().into_iter().map(open)).broadcast(expr.shape())
+    let opened = build::add(named.terms().into_iter().map(open)).broadcast(expr.shape());
+    // Multiplying out is for collecting like terms.
+    if named.terms().len() > 1 && opened.size() <= named.size() + 1 { opened } else { named }
 }
 
 /// `X .* (v*ones(1, n))` as `diag(v)*X`.

@@ -257,6 +257,7 @@ fn weighted_conjugate(block: &Block, y: &Expr, weight: &Expr, calculus: &Calculu
         }
         None => calculus.by_definition(&function.body, &function.formal, &formal),
     };
+    let unit = if function.over == Over::Whole { calculus.tidied(&unit) } else { unit };
     let scaled = calculus.scaled(function, &unit, &formal, y, weight);
     if !weight.is_one() && weight.is_constant() && function.over != Over::Rows {
         let shown = calculus.scaled(function, &unit, &formal, &formal, weight).whole();

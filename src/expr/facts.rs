@@ -89,6 +89,7 @@ impl Facts {
             Node::Symbol(symbol) => {
                 symbol.definition.as_ref().map_or(Interval::ALL, |definition| self.range(definition))
             }
+            Node::Add(terms) if terms.iter().any(|term| is_divergence(expr, term)) => Interval::NONNEGATIVE,
             Node::Add(terms) => terms.iter().fold(Interval::point(0.0), |sum, term| sum.plus(self.range(term))),
             Node::Product(number, factors) => {
                 factors.iter().fold(Interval::point(number.value()), |product, (base, power)| {
@@ -240,4 +241,12 @@ fn without_values(expr: &Expr) -> Expr {
         let symbol = part.as_symbol()?;
         Some(super::Symbol { value: None, definition: None, ..symbol.clone() }.into())
     })
+}
+
+/// Whether `sum` is `kl_div(x, z)`, of which `term` is the `rel_entr(x, z)`.
+fn is_divergence(sum: &Expr, term: &Expr) -> bool {
+    let Node::Apply(super::Applied { function, arg, scale: Some(scale) }) = term.node() else { return false };
+    let is_entropy =
+        matches!((-&function.body).node(), Node::Call(atom, args) if atom.name == "entr" && args[0] == function.formal);
+    is_entropy && *sum == term - arg + scale
 }

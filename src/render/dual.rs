@@ -57,6 +57,9 @@ pub fn document(dual: &Dual, folder: Option<&Path>, shows_steps: bool) -> Docume
     document.paragraph("The dual problem is").push(Block::Problem(Listing::of(&dual.problem, folder)));
     let recovery = dual.recovery.iter().map(|(primal, value)| Line::equation(primal, value));
     document.section("From a solution of the dual,", recovery);
+    if dual.recovery.is_empty() && !dual.problem.variables.is_empty() {
+        document.paragraph("From a solution of the dual, the primal one is found by solving the conditions below.");
+    }
     let conditions = dual.conditions.chunk_by(|a, b| a.kind == b.kind).flat_map(|alike| {
         let constraints: Vec<Constraint> = alike.iter().map(|one| one.constraint.clone()).collect();
         chains(&constraints).into_iter().map(|text| Line::bare(text).note(alike[0].kind))

@@ -64,7 +64,7 @@ impl Calculus<'_> {
         })
     }
 
-    fn tidied(&self, found: &Conjugate) -> Conjugate {
+    pub(crate) fn tidied(&self, found: &Conjugate) -> Conjugate {
         Conjugate { finite: tidy(&found.finite, self.facts), domain: tidy_constraints(&found.domain, self.facts) }
     }
 

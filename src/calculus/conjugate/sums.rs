@@ -8,6 +8,9 @@ use crate::calculus::{Calculus, Conjugate};
 use crate::expr::build::{self, dot, matmul, total};
 use crate::expr::{Constraint, Expr, Lambda, Node, Over, Relation, Shape, Structure, Substitution, entrywise};
 
+/// A longer prox, written out three times, is harder to read than the envelope that it evaluates.
+const LONGEST_PROX: usize = 16;
+
 impl Calculus<'_> {
     /// `f` with each shifted square `||a*x + b||^2` multiplied out, if it has one.
     pub(in crate::calculus) fn squares_opened(f: &Expr, x: &Expr) -> Option<Expr> {
@@ -98,6 +101,14 @@ pub(super) fn added_quadratic(calculus: &Calculus<'_>, f: &Expr, x: &Expr, y: &E
     }
     let step = (&weight * 2).pow(-1);
     let best = calculus.prox_by_rules(&rest, x, &step)?.replace(x, &(y * &step));
+    if best.size() > LONGEST_PROX {
+        let smoothed =
+            crate::atoms::convolve(&calculus.by_rules(&rest, x, y)?.whole(), &|y| total(&y.pow(2)) / &weight / 4)
+                .ok()?;
+        let reason = "For a convex `h`, the conjugate of `h(x) + w*||x||^2` is the Moreau envelope of `h*` with parameter `2*w`.";
+        let is_convex = structure::is_plainly_convex(&rest, calculus.facts);
+        return is_convex.then(|| calculus.found("added quadratic", reason, f, x, y, Conjugate::of(&smoothed)));
+    }
     let finite = dot(y, &best) - Conjugate::of(f).finite.replace(x, &best);
     let reason = "The supremum of `y'*x - h(x) - w*||x||^2` is at the prox of `h/(2*w)` at `y/(2*w)`.";
     Some(calculus.found("added quadratic", reason, f, x, y, Conjugate::of(&finite)))

@@ -94,7 +94,9 @@ fn inner_product(a: &Expr, b: &Expr) -> Text {
     match a.shape().is_matrix() {
         true if a.is_symmetric() || b.is_symmetric() => Text::whole(format!("trace({}*{})", operand(a), operand(b))),
         true => Text::whole(format!("dot({a}, {b})")),
-        false if is_chain(a) => Text(format!("{}*{}", transpose(a), operand(b)), Level::Product),
+        false if is_chain(a) || a.operand_of(&Linear::Transpose).is_some_and(|row| row.as_symbol().is_some()) => {
+            Text(format!("{}*{}", transpose(a), operand(b)), Level::Product)
+        }
         false => Text(format!("{}'*{}", operand(a), operand(b)), Level::Product),
     }
 }
