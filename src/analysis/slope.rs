@@ -72,6 +72,11 @@ impl Slopes {
         self.lower.iter().zip(&self.upper).any(|(lower, upper)| lower == upper && lower.is_infinite())
     }
 
+    /// Whether some slope is less after the point than before it, as no convex function's is.
+    pub fn fall(&self) -> bool {
+        self.lower.iter().zip(&self.upper).any(|(lower, upper)| lower > upper)
+    }
+
     pub fn is_smooth(&self) -> bool {
         self.lower == self.upper
     }

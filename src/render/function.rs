@@ -113,19 +113,17 @@ pub fn value(of: &Formula, value: &Value, slopes: Option<&Slopes>) -> Document {
     } else if slopes.is_smooth() {
         let formula = slopes.formula.iter().map(|formula| Line::equation("gradient", formula));
         document.lines(formula.chain([Line::equation("gradient", lower).note("at this point")]));
+    } else if slopes.fall() {
+        document
+            .paragraph("There is no gradient here, and the function is not convex. Along each axis, its slopes are");
+        document.lines([Line::equation("before", lower), Line::equation("after", upper)]);
     } else {
-        let title = match () {
-            _ if slopes.lower.iter().zip(&slopes.upper).any(|(lower, upper)| lower > upper) => {
-                document.paragraph(
-                    "There is no gradient here, and the function is not convex. Along each axis, its slopes are",
-                );
-                document.lines([Line::equation("before", lower), Line::equation("after", upper)]);
-                return document;
-            }
-            _ if slopes.is_box => "This is a kink or an edge of the domain. The subdifferential is the set of `g` with",
-            _ => "This is a kink or an edge of the domain. The least and greatest entries of a subgradient `g` are",
+        let what = match slopes.is_box {
+            true => "The subdifferential is the set of `g` with",
+            false => "The least and greatest entries of a subgradient `g` are",
         };
-        document.section(title, [Line::bare(format!("{lower} <= g <= {upper}"))]);
+        document.paragraph(format!("This is a kink or an edge of the domain. {what}"));
+        document.lines([Line::bare(format!("{} <= g <= {}", on_one_line(&lower), on_one_line(&upper)))]);
     }
     document
 }
@@ -136,6 +134,9 @@ pub fn value_json(value: &Value, slopes: Option<&Slopes>) -> Json {
     match slopes {
         Some(slopes) if slopes.is_vertical() => {}
         Some(slopes) if slopes.is_smooth() => object["gradient"] = side(&slopes.lower),
+        Some(slopes) if slopes.fall() => {
+            object["slopes"] = json!({"before": side(&slopes.lower), "after": side(&slopes.upper)});
+        }
         Some(slopes) => {
             object["subdifferential"] =
                 json!({"lower": side(&slopes.lower), "upper": side(&slopes.upper), "is_box": slopes.is_box})

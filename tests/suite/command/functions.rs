@@ -65,3 +65,14 @@ fn a_tie_is_reported_and_only_a_tie() {
         assert_eq!(ask(&["prox", function, "--at", point])["other_minimisers"], is_tie, "{function} at {point}");
     }
 }
+
+#[test]
+fn slopes_are_a_gradient_or_bounds_on_the_subgradients() {
+    let at = |function, point| ask(&["eval", function, "--at", point]);
+    assert_eq!(at("||x||_2", "[0, 2]")["gradient"], json!([0.0, 1.0]));
+    assert_eq!(at("max(x^2, 2*x + 3)", "3")["subdifferential"], json!({"lower": 2.0, "upper": 6.0, "is_box": true}));
+    assert_eq!(at("indicator(x >= 0)", "0")["subdifferential"]["lower"], "-inf");
+    assert_eq!(at("||x||_2", "[0, 0]")["subdifferential"]["is_box"], false);
+    assert_eq!(at("-|x|", "0")["slopes"], json!({"before": 1.0, "after": -1.0}));
+    assert_eq!(at("-sqrt(x)", "0"), json!({"value": 0.0}));
+}

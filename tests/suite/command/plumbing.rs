@@ -127,3 +127,24 @@ fn a_long_line_is_quoted_in_part() {
     let message = run(&["eval", &format!("var x; param q2 = 1; {text}(x)"), "--at", "1"]).refusal();
     assert!(message.len() < 1500 && message.contains("..."), "{message}");
 }
+
+#[test]
+fn new_rows_may_hold_targets_but_not_other_columns() {
+    let files = [("fit.fen", FIT), ("table.csv", TABLE), ("new.csv", "b,a\n?,3\n?,-1\n"), ("odd.csv", "c\n1\n")];
+    let folder = folder_with(&files);
+    let predict = |rows| run_in(folder.path(), &["solve", "fit.fen", "--json", "--predict", rows]);
+    let scores = &predict("new.csv").json()["predictions"];
+    assert!(is_near(&scores[0], 6.0) && is_near(&scores[1], -2.0), "{scores}");
+    assert!(predict("odd.csv").refusal().contains("`c`"));
+}
+
+#[test]
+fn a_path_has_a_point_for_each_value() {
+    let line = "echo 'param c; var x; minimize (x - c)^2 + |x|' | \
+                fenchel path - --param c --from -2 --to 2 --count 3 --linear --json";
+    let points = shell(&project(""), line).json()["points"].take();
+    assert_eq!(points.as_array().unwrap().len(), 3);
+    for (place, (parameter, x)) in [(-2.0, -1.5), (0.0, 0.0), (2.0, 1.5)].into_iter().enumerate() {
+        assert!(is_near(&points[place]["parameter"], parameter) && is_near(&points[place]["variables"]["x"], x));
+    }
+}
