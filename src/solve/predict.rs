@@ -36,6 +36,19 @@ fn score_in(expr: &Expr) -> Option<Score> {
     Some(Score { data, weights, intercept: build::add(shares).narrowed() })
 }
 
+/// With one feature, the data is a column that multiplies a scalar variable.
+fn score_of_one_feature(expr: &Expr) -> Option<Score> {
+    let terms = expr.terms();
+    terms.iter().find_map(|term| {
+        let (constant, weights) = term.split_constant();
+        let (factor, data) = constant.split_scalar();
+        let intercept =
+            build::add(terms.iter().filter(|term| is_intercept(term)).map(|term| term / &factor)).narrowed();
+        let fits = weights.narrowed().is_variable() && weights.narrowed().is_scalar() && data.as_symbol().is_some();
+        fits.then(|| Score { data, weights: weights.narrowed(), intercept })
+    })
+}
+
 /// New rows in the form that `data` has. If it was standardised, they get the same shifts and scales.
 fn prepared(data: &Expr, rows: &Matrix, values: &Evaluator<'_>) -> Result<Matrix, EvalError> {
     match data.node() {
@@ -66,15 +79,19 @@ pub fn predict(problem: &Problem, solution: &Solution, rows: &Matrix) -> Result<
         Ok(Value::Features(kernel)) => kernel.points.ncols(),
         data => data.map_or(0, |data| data.shape().1),
     };
-    let mut scores = Vec::new();
-    for expr in
-        [problem.objective.clone()].into_iter().chain(problem.constraints.iter().map(|one| one.constraint.excess()))
-    {
-        expr.any(&mut |part| {
-            scores.extend(score_in(part));
-            false
-        });
-    }
+    let all = |find: fn(&Expr) -> Option<Score>| {
+        let mut scores = Vec::new();
+        for expr in
+            [problem.objective.clone()].into_iter().chain(problem.constraints.iter().map(|one| one.constraint.excess()))
+        {
+            expr.any(&mut |part| {
+                scores.extend(find(part));
+                false
+            });
+        }
+        scores
+    };
+    let scores = Some(all(score_in)).filter(|scores| !scores.is_empty()).unwrap_or_else(|| all(score_of_one_feature));
     let Some(score) = scores.iter().find(|score| width_of(score) == rows.ncols()) else {
         return Err(Diagnostic::new(match scores.first() {
             Some(score) => {
