@@ -39,3 +39,16 @@ unsafe impl GlobalAlloc for Refusing {
         unsafe { System.dealloc(memory, layout) }
     }
 }
+
+/// glibc hands large blocks back to the kernel, and takes page faults to get them again, until it has seen a block of
+/// their size freed. Freeing one of nearly its limit, which is never touched, makes it keep them from the start.
+pub fn keep_freed_blocks() {
+    let Ok(layout) = Layout::array::<u8>(31 << 20) else { return };
+    // SAFETY: the size is not zero, and a block is freed with the layout that it was given with.
+    unsafe {
+        let block = std::hint::black_box(System.alloc(layout));
+        if !block.is_null() {
+            System.dealloc(block, layout);
+        }
+    }
+}

@@ -1,7 +1,7 @@
 //! Weighted products of lanes with themselves.
 
 use super::lanes::{CHUNK, window};
-use super::{Dense, Lane, Lanes, Weights, parallel};
+use super::{Compressed, Dense, Lane, Lanes, Weights, parallel};
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::traits::ComplexField;
 use faer::{Accum, MatMut, MatRef, Par};
@@ -14,6 +14,26 @@ pub enum Digits {
     All,
     /// About six, which a large dense product gives twice as fast. The diagonal is raised to cover the error.
     Few,
+}
+
+/// The most new columns for which plain inner products beat packing for a matrix product.
+const NARROW: usize = 24;
+
+/// Adds the outer products of `rows` to the upper triangle of a matrix of order `size`, from column `old` on.
+fn add_sparse_gram(
+    across: &Compressed,
+    weights: &Weights,
+    (old, size): (usize, usize),
+    rows: Range<usize>,
+    sums: &mut [f64],
+) {
+    for row in rows.filter(|&row| weights.at(row) != 0.0) {
+        let (indices, values) = across.lane(row);
+        for last in (0..indices.len()).rev().take_while(|&last| indices[last] as usize >= old) {
+            let column = &mut sums[indices[last] as usize * size..][..size];
+            Lane::Sparse(&indices[..=last], &values[..=last]).add_to(column, weights.at(row) * values[last]);
+        }
+    }
 }
 
 impl Lanes<'_> {
@@ -39,25 +59,39 @@ impl Lanes<'_> {
         let mut entries = vec![0.0; size * size];
         let work = self.gram_work() * (size - old) / size.max(1);
         let is_rough = digits == Digits::Few && self.is_dense() && self.gram_work() > 2_000_000;
-        let across = (!self.is_dense()).then(|| self.across());
-        parallel::accumulate(&mut entries, self.length(), work, &|rows, sums| match across {
-            None if is_rough => {
-                let mut rough = vec![0.0_f32; sums.len()];
-                self.add_dense_gram(weights, old, rows, &mut rough);
-                sums.iter_mut().zip(rough).for_each(|(sum, rough)| *sum = f64::from(rough));
-            }
-            None => self.add_dense_gram(weights, old, rows, sums),
-            Some(across) => {
-                for row in rows.filter(|&row| weights.at(row) != 0.0) {
-                    let (indices, values) = across.lane(row);
-                    for last in (0..indices.len()).rev().take_while(|&last| indices[last] as usize >= old) {
-                        let column = &mut sums[indices[last] as usize * size..][..size];
-                        Lane::Sparse(&indices[..=last], &values[..=last])
-                            .add_to(column, weights.at(row) * values[last]);
-                    }
+        if is_rough {
+            let threads = parallel::threads(work);
+            let mut shares = Vec::from_iter((0..threads).map(|_| vec![0.0_f32; size * size]));
+            parallel::fill(&mut shares, work, &|first, shares| {
+                for (index, sums) in (first..).zip(shares) {
+                    self.add_dense_gram(
+                        weights,
+                        old,
+                        self.length() * index / threads..self.length() * (index + 1) / threads,
+                        sums,
+                    );
                 }
+            });
+            for share in &shares {
+                entries.iter_mut().zip(share).skip(old * size).for_each(|(sum, rough)| *sum += f64::from(*rough));
             }
-        });
+        } else if self.is_dense() && size - old <= NARROW && work < 200_000 {
+            let mut weighted = vec![0.0; self.length()];
+            for (column, lane) in self.iter().enumerate().skip(old) {
+                weighted.fill(0.0);
+                lane.add_weighted_to(&mut weighted, 1.0, weights);
+                entries[column * size..]
+                    .iter_mut()
+                    .zip(&self[..=column])
+                    .for_each(|(sum, other)| *sum = other.dot(&weighted));
+            }
+        } else {
+            let across = (!self.is_dense()).then(|| self.across());
+            parallel::accumulate(&mut entries, self.length(), work, &|rows, sums| match across {
+                Some(across) => add_sparse_gram(across, weights, (old, size), rows, sums),
+                None => self.add_dense_gram(weights, old, rows, sums),
+            });
+        }
         for index in (old..size).filter(|_| is_rough) {
             let own = &mut entries[index * (size + 1)];
             if !(1e-25..1e25).contains(own) && self[index].weighted_square(weights) != 0.0 {

@@ -230,7 +230,8 @@ impl<'a> Ascent<'a> {
         self.lanes.add_product(&fixed, &mut cost);
         let penalty = &self.model.penalty.curves;
         let curves = chosen.iter().map(|&row| curves.at(row)).chain(penalty.iter()).collect();
-        let Some((x, duals)) = interior::solve_rows(lanes, &cost, curves, gap, referee) else { return true };
+        let part = interior::solve_part(&lanes.transposed().transpose(), &cost, curves, gap, referee);
+        let Some(interior::Partial { x, slopes: duals, .. }) = part else { return true };
         chosen.iter().zip(&duals).for_each(|(&row, &dual)| self.duals[row] = dual);
         lanes.add_product(&duals, &mut cost);
         self.x = x.iter().zip(penalty.iter()).map(|(&x, curve)| clamp(x, curve.domain())).collect();

@@ -4,11 +4,12 @@
 mod ball;
 mod barrier;
 mod ramp;
+mod sifting;
 mod system;
 
 use super::model::{Model, Spans};
 use super::referee::Referee;
-use crate::linalg::{Lanes, Matrix, vector};
+use crate::linalg::{Lanes, Matrix};
 use crate::solve::Ending;
 use ball::Ball;
 use barrier::Barrier;
@@ -33,6 +34,12 @@ pub fn dense_plan(rows: &Lanes<'_>) -> Option<(Shape, usize)> {
 pub fn run(model: &Model<'_>, referee: &mut Referee<'_>) -> Option<Ending> {
     (model.penalty.groups.is_empty() && model.design.tasks == 1).then_some(())?;
     let (table, balls) = (model.loss.table()?, balls(model)?);
+    if balls.is_empty()
+        && let Some(ending) = sifting::run(model, &table, referee)
+    {
+        return Some(ending);
+    }
+    referee.restart();
     let transposed = model.design.transposed();
     let rows = Lanes::of(&transposed);
     let curves: Vec<Spans<'_>> = table.iter().chain(model.penalty.curves.iter()).collect();
@@ -96,30 +103,37 @@ fn balls(model: &Model<'_>) -> Option<Vec<Ball>> {
     Some(balls)
 }
 
-/// Minimizes `cost'*x + sum of curves([A*x; x])`, for the `A` with these rows, to within `gap` if it can.
-/// Returns `x` and the rows' duals.
-pub fn solve_rows(
-    rows: &Lanes<'_>,
+/// The best point of a solve over part of a model.
+pub struct Partial {
+    pub x: Vec<f64>,
+    /// The rows' duals.
+    pub slopes: Vec<f64>,
+    /// About the gap.
+    error: f64,
+}
+
+/// Minimizes `cost'*x + sum of curves([A*x; x])`, given the transpose of `A`, to within `gap` if it can.
+pub fn solve_part(
+    transposed: &Matrix,
     cost: &[f64],
     curves: Vec<Spans<'_>>,
     gap: f64,
     referee: &Referee<'_>,
-) -> Option<(Vec<f64>, Vec<f64>)> {
-    let columns: Matrix = rows.transposed();
-    let transposed = columns.transpose();
-    let mut barrier =
-        Barrier::new(System::new(dense_plan(rows)?.0, &columns, &transposed, &[])?, cost, curves, Vec::new(), None);
-    let (mut best, mut since) = (None::<(f64, Vec<f64>, Vec<f64>)>, 0);
+) -> Option<Partial> {
+    let (columns, shape) = (transposed.transpose(), dense_plan(&Lanes::of(transposed))?.0);
+    let mut barrier = Barrier::new(System::new(shape, &columns, transposed, &[])?, cost, curves, Vec::new(), None);
+    let (mut best, mut since) = (None::<Partial>, 0);
     for _ in 0..60 {
         let estimate = barrier.estimate();
         let error = estimate.gap.max(estimate.residual * estimate.primal.abs());
-        since += 1;
-        if best.as_ref().is_none_or(|best| error < best.0) {
-            (best, since) = (Some((error, barrier.x().to_vec(), barrier.row_slopes())), 0);
+        // As above, only a small gap is expected to fall at every step.
+        since += usize::from(error < 1e-3 * estimate.primal.abs());
+        if error < best.as_ref().map_or(f64::INFINITY, |best| best.error) {
+            (best, since) = (Some(Partial { x: barrier.x().to_vec(), slopes: barrier.row_slopes(), error }), 0);
         }
-        if error <= gap || since > 5 || referee.interrupted() || !barrier.step() {
+        if error <= gap || !error.is_finite() || since > 5 || referee.interrupted() || !barrier.step() {
             break;
         }
     }
-    best.filter(|best| vector::norm2(&best.1).is_finite()).map(|(_, x, slopes)| (x, slopes))
+    best
 }

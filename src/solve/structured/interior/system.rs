@@ -29,6 +29,8 @@ pub struct System<'a> {
     pub columns: &'a Matrix,
     pub rows: Lanes<'a>,
     factor: Factor<'a>,
+    /// Whether the variables yield far more than the rows do, but for one.
+    is_stiff: bool,
 }
 
 impl<'a> System<'a> {
@@ -46,7 +48,7 @@ impl<'a> System<'a> {
             Shape::Rows => Factor::Rows(None),
             Shape::Sparse => analyse(&rows, couplings)?,
         };
-        Some(Self { columns, rows, factor })
+        Some(Self { columns, rows, factor, is_stiff: false })
     }
 
     /// The least stiffness that a site needs, relative to a typical one. The shape by rows divides by it.
@@ -75,6 +77,8 @@ impl<'a> System<'a> {
             }
             Factor::Rows(factor) => {
                 let mut matrix = self.rows.gram(&Weights::Each(of_variables.iter().map(|own| 1.0 / own).collect()));
+                self.is_stiff =
+                    of_rows.iter().zip(matrix.diagonal().iter()).filter(|(own, sum)| *own * *sum > 1e6).count() > 1;
                 of_rows.iter().enumerate().for_each(|(index, own)| matrix[(index, index)] += 1.0 / own);
                 *factor = Cholesky::new(&matrix).or_else(|| Cholesky::nearly(&matrix));
                 factor.is_some()
@@ -93,7 +97,9 @@ impl<'a> System<'a> {
     pub fn solve(&mut self, stiffness: &[f64], pushes: &[f64]) -> Vec<f64> {
         let (height, mut changes) = (self.columns.nrows(), self.solve_once(stiffness, pushes));
         // Woodbury's identity cancels badly where a variable has little stiffness. Refinement repairs that.
-        if let Factor::Rows(_) = self.factor {
+        if let Factor::Rows(_) = self.factor
+            && self.is_stiff
+        {
             let mut left: Vec<f64> =
                 (0..pushes.len()).map(|site| pushes[site] + stiffness[site] * changes[site]).collect();
             let (slopes, imbalance) = left.split_at_mut(height);
