@@ -27,12 +27,13 @@
 //!
 //! The modules are the stages of the pipeline, for those who need more than this. In order they are [`linalg`],
 //! [`prox`](mod@prox), [`data`], [`syntax`], [`expr`], [`atoms`], [`model`], [`calculus`], [`duality`], [`solve`],
-//! [`analysis`] and [`render`], and each uses only those before it.
+//! [`analysis`], [`check`] and [`render`], and each uses only those before it.
 
 pub mod analysis;
 mod api;
 pub mod atoms;
 pub mod calculus;
+pub mod check;
 pub mod data;
 pub mod duality;
 pub mod expr;

@@ -32,7 +32,7 @@ pub struct Limits {
     pub threads: Option<NonZeroUsize>,
 }
 
-fn tolerance(text: &str) -> Result<f64, &'static str> {
+pub fn tolerance(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|value| *value > 0.0 && *value < 1.0).ok_or("it must be a number between 0 and 1")
 }
 

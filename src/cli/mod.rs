@@ -1,6 +1,7 @@
 //! Arguments and exit codes. Each command is a file with its `Args` and a `run`.
 
 mod atoms;
+mod batch;
 mod conj;
 mod dual;
 mod eval;
@@ -12,6 +13,7 @@ mod output;
 mod path;
 mod prox;
 mod solve;
+mod verify;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use fenchel::render::Error;
@@ -44,6 +46,7 @@ struct Cli {
 enum Command {
     Solve(solve::Args),
     Dual(dual::Args),
+    Verify(verify::Args),
     Path(path::Args),
     Conj(conj::Args),
     Prox(prox::Args),
@@ -64,6 +67,7 @@ impl Command {
         match self {
             Command::Solve(args) => args.run(),
             Command::Dual(args) => args.run(),
+            Command::Verify(args) => args.run(),
             Command::Path(args) => args.run(),
             Command::Conj(args) => args.run(),
             Command::Prox(args) => args.run(),

@@ -107,6 +107,7 @@ impl Explainer<'_> {
             conjugate_variable,
             dual: subgradient,
             blocks: term.blocks.clone(),
+            slack: written.apply(&(self.printed)(&slack(term, dual))),
         }
     }
 
@@ -235,7 +236,18 @@ impl Explainer<'_> {
     }
 }
 
-fn slackness(multiplier: &Expr, excess: &Expr, is_semidefinite: bool) -> Condition {
+/// The term's value, less what it adds to the Lagrangian.
+fn slack(term: &Conjugated, dual: &Dual) -> Expr {
+    let values = term.blocks.iter().map(|place| &dual.split.blocks[*place]).filter_map(|block| match &block.usage {
+        Usage::Weighted(weight) if block.function.body.as_set().is_none() => Some(total(&(weight * block.value()))),
+        _ => None,
+    });
+    let pairings = term.pairings.iter().map(|(weight, of)| -dot(weight, of));
+    build::add(values.chain(pairings)) + total(&term.conjugate.finite)
+}
+
+/// Complementary slackness, for a constraint whose smaller side less its larger is `excess`.
+pub fn slackness(multiplier: &Expr, excess: &Expr, is_semidefinite: bool) -> Condition {
     let plain = |factor: &Expr| if factor.leads_with_minus() { -factor } else { factor.clone() };
     let product = if is_semidefinite {
         build::matmul([plain(multiplier), plain(excess)])

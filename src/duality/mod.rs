@@ -9,6 +9,7 @@ mod settle;
 mod split;
 mod terms;
 
+pub use explain::slackness;
 pub use split::{Block, Origin, Split, Usage};
 
 use crate::calculus::{Calculus, Step, tidy, tidy_constraints};
@@ -34,6 +35,8 @@ pub struct Term {
     pub dual: Expr,
     /// The blocks of the split that it is made of.
     pub blocks: Vec<usize>,
+    /// Its share of the gap at a feasible pair, which the Fenchel-Young inequality keeps nonnegative.
+    pub slack: Expr,
 }
 
 /// One optimality condition, in the variables of both problems.

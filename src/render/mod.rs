@@ -8,11 +8,14 @@ pub mod dual;
 mod error;
 pub mod function;
 pub mod json;
+pub mod kkt;
 pub mod latex;
 pub mod numbers;
 pub mod path;
+mod reasons;
 pub mod solution;
 mod text;
+pub mod verdict;
 
 pub use document::{Block, Document, Line, Listing};
 pub use error::{Error, Source};

@@ -69,7 +69,7 @@ impl<'a> Solver<'a> {
     }
 
     /// An error of evaluation, as a message about the problem.
-    pub(super) fn explain(&self, error: EvalError) -> Diagnostic {
+    pub(crate) fn explain(&self, error: EvalError) -> Diagnostic {
         let EvalError::NoValue(name) = &error else { return Diagnostic::new(error.to_string()) };
         // A size has no value because the data that would give it has none.
         let mut missing: Vec<Expr> = Vec::new();

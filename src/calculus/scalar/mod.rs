@@ -10,7 +10,7 @@ mod symbolic;
 mod unfold;
 
 pub use legendre::{conjugate, prox};
-pub use numeric::Curves;
+pub use numeric::{Arc, Curves, arcs};
 pub use profile::profile;
 
 use crate::expr::{EvalError, Evaluator, Lambda, Monotone};

@@ -85,6 +85,12 @@ impl Segments {
     }
 }
 
+/// One formula as a curve between two points.
+pub(super) fn smooth(formula: &Formula, lower: f64, upper: f64) -> Option<Curve> {
+    let bends = vec![Bend::of(formula, lower, upper)?];
+    Some(Curve::Formula(Arc::new(Compiled { knots: vec![lower, upper], bends })))
+}
+
 /// One smooth piece.
 #[derive(Debug)]
 struct Bend {

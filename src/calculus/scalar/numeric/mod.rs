@@ -1,5 +1,6 @@
 //! Functions of one number whose parameters have values.
 
+mod arcs;
 mod curve;
 mod enclose;
 mod minimum;
@@ -7,6 +8,7 @@ mod source;
 mod split;
 mod tape;
 
+pub use arcs::{Arc, arcs};
 pub use curve::Curves;
 pub(super) use source::Source;
 pub(super) use tape::Tape;
