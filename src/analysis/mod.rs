@@ -48,7 +48,7 @@ impl Derived {
     /// Whether the formula alone leaves out something of its variable's size or symmetry.
     pub fn needs_declaration(&self, of: &Formula) -> bool {
         let names_a_size = self.sizes().iter().any(|size| self.formula.contains(size) || self.is_written(size));
-        !self.variable.is_scalar() && (of.is_declared || self.variable.shape().is_matrix() || names_a_size)
+        of.is_declared || (!self.variable.is_scalar() && (self.variable.shape().is_matrix() || names_a_size))
     }
 
     /// The formula after the statements that it needs, as text that reads back.

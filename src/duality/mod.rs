@@ -2,6 +2,7 @@
 
 mod eliminate;
 mod explain;
+mod finish;
 mod names;
 mod quadratics;
 mod recovery;
@@ -13,9 +14,10 @@ pub use explain::slackness;
 pub use split::{Block, Origin, Split, Usage};
 
 use crate::calculus::{Calculus, Step, tidy, tidy_constraints};
-use crate::expr::{Assumption, Constraint, Expr, Linear, Relation, Sense, Substitution, build};
+use crate::expr::{Assumption, Constraint, Expr, Sense, Substitution};
 use crate::model::{Labelled, Problem};
 use crate::syntax::Diagnostic;
+use finish::{in_reading_order, with_known_sums, with_signs_of_scales};
 use terms::Kind;
 
 /// One term of the problem, as the derivation took it: `name(formal) = function` at `formal = arg`.
@@ -94,7 +96,7 @@ impl Dual {
             reduced.constraints.iter().map(|one| one.map(|side| renamed.apply(side))).collect();
         let constraints = tidy_constraints(&constraints, facts);
         let objective = with_known_sums(objective, &constraints);
-        let constraints = Labelled::numbered(constraints);
+        let constraints = Labelled::numbered(with_signs_of_scales(&objective, constraints, facts));
         let (sense, objective) =
             if primal.sense == Sense::Minimize { (Sense::Maximize, objective) } else { (Sense::Minimize, -objective) };
         let objective = in_reading_order(&objective);
@@ -122,28 +124,4 @@ impl Dual {
             .explain(&mut dual, &calculus);
         Ok(Dual { steps: calculus.into_steps(), assumptions: facts.assumptions(), ..dual })
     }
-}
-
-/// With a positive term first if there is one, the linear terms together, and the constant last.
-fn in_reading_order(objective: &Expr) -> Expr {
-    let mut terms = objective.terms();
-    let leads_linear =
-        terms.iter().find(|term| !term.leads_with_minus() && !term.is_constant()).is_some_and(Expr::is_affine);
-    terms.sort_by_key(|term| (term.is_constant(), leads_linear && !term.is_affine()));
-    build::add(terms).positive_first()
-}
-
-/// With the entries of a short vector, added up, replaced by the number that a constraint makes their sum.
-fn with_known_sums(objective: Expr, constraints: &[Constraint]) -> Expr {
-    constraints.iter().filter(|one| one.relation == Relation::Equal && one.rhs.is_constant()).fold(
-        objective,
-        |objective, one| {
-            let vector =
-                one.lhs.operand_of(&Linear::Total).filter(|vector| vector.is_variable() && vector.shape().is_column());
-            let entries = vector.and_then(|vector| {
-                Some((0..vector.shape().len().filter(|count| *count <= 20)?).map(|place| build::entry(vector, place)))
-            });
-            entries.map_or(objective.clone(), |entries| objective.replace(&build::add(entries), &one.rhs))
-        },
-    )
 }

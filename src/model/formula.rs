@@ -31,7 +31,7 @@ pub struct Formula {
     pub body: Expr,
     /// Whether the text declared the variable.
     pub is_declared: bool,
-    /// What is known of the parameters, and of the variable inside the domain.
+    /// What is known of the parameters.
     pub facts: Facts,
     pub scope: Scope,
 }
@@ -140,7 +140,7 @@ impl Formula {
             .for_each(|one| facts.assume(one));
         let body = spelling::read(&body, &facts, &mut scope.spans);
         let body = scope.without_idle_symmetry(&[&body]).apply(&body);
-        Ok(Formula { variable, body, is_declared, facts, scope })
+        Ok(Formula { variable, body, is_declared, facts: scope.facts.clone(), scope })
     }
 }
 

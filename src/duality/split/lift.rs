@@ -67,6 +67,7 @@ impl<'a> Lifter<'a> {
             return Err(failure.clone());
         }
         self.attempt(|lifter| lifter.lift(expr))
+            .or_else(|failure| self.lone_quadratic(expr).ok_or(failure))
             .inspect_err(|failure| drop(self.failures.insert(expr.clone(), failure.clone())))
     }
 

@@ -36,6 +36,13 @@ impl Lifter<'_> {
         Ok(build::add([self.above(&rest)?].into_iter().chain(lifted)).broadcast(sum.shape()))
     }
 
+    /// Above a product of two affine things that is convex by itself, such as `(x + y)*(2*x + 2*y - 1)`.
+    pub(super) fn lone_quadratic(&mut self, term: &Expr) -> Option<Expr> {
+        let is_product = quadratic::is_quadratic(term) && summand(term).split_constant().1.factors().1.len() == 2;
+        let form = is_product.then(|| Quadratic::of(term, &term.variables()))??;
+        Some(self.above(&form.form()).ok()? + form.rest)
+    }
+
     /// Above `term` and the terms that it goes with, and the terms that are left. An error may have a better cause than the term's own.
     fn together(&mut self, sum: &Expr, term: &Expr, may_be_nonconvex: bool) -> Result<(Expr, Expr), Option<Failure>> {
         let (weight, core) = term.split_constant();

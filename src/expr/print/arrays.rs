@@ -52,11 +52,16 @@ fn slice(operand: &Expr, row: &Expr, col: &Expr, shape: &Shape) -> String {
 /// `name(entry for i in 1:m)`
 pub(super) fn indexed(name: &str, vector: &Expr) -> Text {
     let (index, range) = index_for(&[vector], &vector.shape().rows);
-    Text::whole(format!("{name}({} {range})", rows::row_of(vector, &index)))
+    let row = rows::row_of(vector, &index);
+    Text::whole(if row.is_scalar() {
+        format!("{name}({row} {range})")
+    } else {
+        format!("{name}({name}({row}) {range})")
+    })
 }
 
 fn total(of: &Expr) -> Text {
-    if rows::needs_index(of) {
+    if rows::needs_index(of) && (of.shape().is_column() || rows::is_unwritable(of)) {
         return calls::mixed_norm(of, "1").unwrap_or_else(|| indexed("sum", of));
     }
     let (_, factors) = of.factors();

@@ -40,9 +40,13 @@ pub(super) fn mixed_norm(rows: &Expr, outer: &str) -> Option<Text> {
 
 pub(super) fn call(whole: &Expr, atom: &Atom, args: &[Expr]) -> Text {
     let args = &args[..atom.params.len()];
-    if !atom.is_entrywise() && rows::needs_index(&args[0]) {
+    if !atom.is_entrywise() && args[0].shape().is_column() && rows::needs_index(&args[0]) {
         let mixed = order(whole).and_then(|(outer, rows)| mixed_norm(rows, &outer));
-        return mixed.unwrap_or_else(|| arrays::indexed(atom.name, &args[0]));
+        if let Some(text) =
+            mixed.or_else(|| matches!(atom.name, "max" | "min").then(|| arrays::indexed(atom.name, &args[0])))
+        {
+            return text;
+        }
     }
     match (atom.name, args) {
         ("norm2", [x]) => norm(x, if x.shape().is_matrix() { "norm_fro" } else { "norm2" }, "_2", Some("_F")),

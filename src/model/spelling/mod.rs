@@ -126,7 +126,7 @@ fn log_of_product(product: &Expr, facts: &Facts) -> Option<Expr> {
 
 /// `sqrt(x1^2 + 4*x2^2 + 1)` and `sqrt(x'*P*x)` are norms.
 fn root_of_squares(sum: &Expr, facts: &Facts) -> Option<Expr> {
-    if entrywise::as_function(sum).is_some_and(|(_, base)| base.is_affine()) {
+    if entrywise::as_function(sum).is_some_and(|(_, base)| base.is_affine() || !base.is_scalar()) {
         return None;
     }
     let root = |term: &Expr| {
