@@ -21,6 +21,6 @@ pub use curve::{Curve, Jet, Piece, PiecewiseQuadratic, Smooth};
 pub use curve_prox::CurveContact;
 pub use function::{Form, Function};
 pub use group::Group;
-pub(crate) use root::newton;
+pub(crate) use root::{large_omega, newton};
 pub use stiffness::{Outer, Product, Stiffness};
 pub use vector::VectorFunction;

@@ -102,3 +102,8 @@ pub(super) fn above(floor: f64, guess: f64, f: &mut dyn FnMut(f64) -> f64) -> f6
     }
     between(low, high, f)
 }
+
+/// The `w` with `w + log(w) = sum`, for a `sum` of some hundreds or more.
+pub(crate) fn large_omega(sum: f64) -> f64 {
+    (0..7).fold(sum, |w, _| if w.is_finite() { sum - w.ln() } else { w })
+}

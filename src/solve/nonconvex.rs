@@ -55,9 +55,8 @@ impl Search<'_> {
         let centre = Expr::parameter_like("centre", &block.dual, Value::from_entries(rows, cols, from.to_vec()));
         let step = Expr::parameter_like("step", formal, Value::Scalar(2.0 * step));
         let function = Lambda::new(formal, weight * body + (formal - &centre).pow(2) / step, Over::Entries);
-        let at = |entry: usize| {
-            Ok(*scalar::minimum(&function, entry, self.parameters)?.points.first().unwrap_or(&from[entry]))
-        };
+        let curves = scalar::Curves::new(&function, self.parameters)?;
+        let at = |entry: usize| Ok(*curves.minimum(entry)?.points.first().unwrap_or(&from[entry]));
         (0..from.len()).map(at).collect()
     }
 

@@ -3,4 +3,5 @@
 mod command;
 mod data;
 mod mutations;
+mod scalar;
 mod syntax;

@@ -31,5 +31,5 @@ fn value(x: f64) -> f64 {
 
 /// `lambert_w(exp(x))`, for any `x`: the `w` with `w + log(w) = x`.
 pub fn wright_omega(x: f64) -> f64 {
-    if x < 500.0 || !x.is_finite() { value(x.exp()) } else { (0..7).fold(x, |w, _| x - w.ln()) }
+    if x < 500.0 { value(x.exp()) } else { crate::prox::large_omega(x) }
 }

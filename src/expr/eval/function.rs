@@ -5,6 +5,7 @@ use crate::expr::{
     Applied, Atom, Constraint, Expr, Extremum, Goal, Interval, Lambda, Node, Over, Relation, Semantics, Value,
 };
 use crate::linalg::vector;
+use crate::prox::large_omega;
 
 /// Two sizes of argument, far apart, at which a function's growth is read off.
 const FAR: [f64; 2] = [1e40, 1e80];
@@ -20,6 +21,9 @@ impl Evaluator<'_> {
             Semantics::Entrywise(function) => {
                 values[0] = self.clamped(&values[0], atom.domain, &args[0])?;
                 match &values[..] {
+                    [only] if atom.name == "lambert_w" && only.largest()?.is_infinite() => {
+                        only.zip(&self.logarithm(&args[0])?, |x, log| if x == f64::INFINITY { large_omega(log) } else { function(&[x]) })
+                    }
                     [only] => only.map(|x| function(&[x])),
                     [first, second] => first.zip(second, |a, b| function(&[a, b])),
                     _ => entry_by_entry(&values, &mut |entries| function(entries)),
@@ -42,6 +46,18 @@ impl Evaluator<'_> {
             Semantics::Computed { value, .. } => value(&values),
             Semantics::Defined | Semantics::Alias | Semantics::Built(_) => Err(EvalError::NoValue(atom.name.into())),
         }
+    }
+
+    /// The logarithm of a product, which is modest even if an exponential in it overflows.
+    fn logarithm(&self, product: &Expr) -> Result<Value, EvalError> {
+        let (number, factors) = product.factors();
+        factors.iter().try_fold(Value::Scalar(number.value().abs().ln()), |sum, (base, power)| {
+            let logarithm = match base.node() {
+                Node::Call(atom, args) if atom.name == "exp" => self.narrow(&args[0])?,
+                _ => self.narrow(base)?.map(|entry| entry.abs().ln())?,
+            };
+            sum.plus(&logarithm.map(|entry| entry * f64::from(*power))?)
+        })
     }
 
     /// The value moved into `domain`, if it is near enough.

@@ -116,7 +116,8 @@ impl Mapper<'_> {
         if !is_varied {
             return Ok(vec![lowered]);
         }
-        let curves = (0..groups).map(|entry| base::curve(lambda, entry, self.parameters)).collect::<Result<_, _>>()?;
+        let curves = crate::calculus::scalar::Curves::new(lambda, self.parameters)?;
+        let curves = (0..groups).map(|entry| curves.at(entry)).collect::<Result<_, _>>()?;
         Ok(by_entry(&lowered, curves, self.columns.count()))
     }
 

@@ -19,7 +19,11 @@ impl Reasoner<'_> {
 
     /// The transforms of the arcs of a formula between its points of inflection, from the left.
     pub(super) fn of_formula(&self, formula: &Expr, span: &Span) -> Option<Vec<Transform>> {
-        let slope = self.derivative(formula)?;
+        let mut slope = self.derivative(formula)?;
+        if slope.terms().len() > formula.terms().len() {
+            // The product rule has added terms, which often cancel.
+            slope = self.tidy(&slope, span);
+        }
         let curvature = self.derivative(&slope)?;
         let (mut arcs, mut lower, mut cuts) = (Vec::new(), span.lower.clone(), vec![span.upper.clone()]);
         while let Some(upper) = cuts.last() {
@@ -94,6 +98,7 @@ impl Reasoner<'_> {
         let known = self.attempt(|| self.of_family(formula, arc));
         let solved = self.attempt(|| self.solve(&(slope - &target), arc)).map(|point| point.replace(&target, &self.z));
         let point = self.tidy(&solved.or_else(|| self.derivative(known.as_ref()?))?, &range);
+        let point = self.with_completed_squares(&point);
         let value = known.unwrap_or_else(|| &point * &self.z - self.at(formula, &point));
         let mut branches = vec![Branch { until: range.upper.clone(), value, point, slope: Some(slope.clone()) }];
         let mut from = range.lower.clone();

@@ -117,11 +117,11 @@ impl Reasoner<'_> {
             if left.is_affine() && right.is_affine() && !left.is_constant() && !right.is_constant() {
                 ways.push(MAXIMUM.of([left, right]));
             } else if (left.is_affine() && right.is_affine()) || self.attempt(is_maximum).is_some() {
-                ways.extend([MAXIMUM.of([left, right])].into_iter().chain(self.joins(run)));
+                ways.extend([MAXIMUM.of([left, right])].into_iter().chain(self.joins(run, true)));
             }
         }
         if ways.is_empty() {
-            ways = self.joins(run);
+            ways = self.joins(run, true);
         }
         let is_own_mirror = |way: &Expr| formulas.len() == 1 && self.is_same(way, &self.at(way, &-&self.z), &spans[0]);
         let extended =
@@ -141,12 +141,12 @@ impl Reasoner<'_> {
             }
             _ => return None,
         };
-        let [_, b, a] = self.quadratic(square).filter(|_| !square.is_affine())?;
+        let [.., a] = self.quadratic(square).filter(|_| !square.is_affine())?;
         let slopes: Vec<Expr> = run.formulas.iter().map(|formula| self.derivative(formula)).collect::<Option<_>>()?;
         let is_smooth = (0..run.knots.len()).all(|knot| self.is_continuous(Run { formulas: &slopes, ..run }, knot));
         let arg = &self.z - self.neat(&((&lower + upper) / 2));
         let rest = self.neat(&(square - &a * arg.pow(2)));
-        (is_smooth && (b.is_zero() || !is_even))
+        (is_smooth && rest.is_constant())
             .then(|| self.neat(&a) * HUBER.of([&arg, &self.neat(&((upper - lower) / 2))]) + rest)
     }
 }

@@ -44,7 +44,7 @@ impl Reasoner<'_> {
             }
             (None, Node::Call(atom, _)) if *whole == 1 && atom.curvature != Curvature::Neither => {
                 let weight = weight * atom.orientation();
-                let listed = atom.formula(atom.conjugate, &[self.z.clone()], &[("y", &self.z)]).ok()?;
+                let listed = atom.formula(atom.conjugate, std::slice::from_ref(&self.z), &[("y", &self.z)]).ok()?;
                 let terms = self.at(&Conjugate::of(&listed).finite, &(&y / &weight)).terms();
                 build::add(terms.into_iter().map(|term| term * &weight))
             }
@@ -55,14 +55,14 @@ impl Reasoner<'_> {
 
     /// Of `weight*u^exponent` on `u > 0`, or of a square on the whole line.
     fn of_power(&self, weight: &Expr, exponent: &Expr, y: &Expr) -> Expr {
-        let neat = |constant: Expr| self.tidy(&constant, &Span::line());
+        let neat = |constant: Expr| self.neat(&constant);
         let power = POWER.of([&(y / neat(weight * exponent)), &neat(exponent / (exponent - 1))]);
         neat(weight * (exponent - 1)) * power
     }
 
     /// Of `weight*sqrt(radicand)` for a quadratic radicand: an arc of an ellipse or a hyperbola.
     fn of_conic(&self, weight: &Expr, radicand: &Expr, y: &Expr) -> Option<Expr> {
-        let neat = |expr: Expr| self.tidy(&expr, &Span::line());
+        let neat = |expr: Expr| self.neat(&expr);
         let [c, b, a] = self.quadratic(radicand)?;
         let opening = self.nonzero_sign(&a)?;
         let (centre, height) = (neat(-&b / (&a * 2)), neat(c - b.pow(2) / (&a * 4)));

@@ -1,6 +1,6 @@
 //! Ways to write formulas between knots as one expression.
 
-use crate::atoms::{MAXIMUM, MINIMUM, POS};
+use crate::atoms::{MAXIMUM, MINIMUM, NEG, POS};
 use crate::calculus::scalar::symbolic::{Reasoner, Span};
 use crate::expr::{Constraint, Expr, Relation, build};
 
@@ -31,9 +31,7 @@ impl<'a> Run<'a> {
 }
 
 impl Reasoner<'_> {
-    pub(super) fn neat(&self, expr: &Expr) -> Expr {
-        self.tidy(expr, &Span::line())
-    }
+    
 
     /// Whether the formulas on the two sides of a knot agree there.
     pub(super) fn is_continuous(&self, run: Run<'_>, knot: usize) -> bool {
@@ -42,14 +40,12 @@ impl Reasoner<'_> {
     }
 
     /// The formula at `base`, plus a term for each knot that is zero on the side of that formula.
-    ///
-    /// `beyond(knot, side)` is how far the variable is past the knot, towards that side.
-    pub(super) fn hinged(&self, run: Run<'_>, base: usize, beyond: &dyn Fn(&Expr, i64) -> Expr) -> Option<Expr> {
+    fn hinged(&self, run: Run<'_>, base: usize) -> Option<Expr> {
         let term = |(place, knot): (usize, &Expr)| {
             let side = if place < base { -1 } else { 1 };
             let change = (&run.formulas[place + 1] - &run.formulas[place]) * side;
             let [_, b, a] = self.quadratic(&change).filter(|_| self.is_continuous(run, place))?;
-            let hinge = beyond(knot, side);
+            let hinge = if knot.is_zero() && side < 0 { NEG.of([&self.z]) } else { POS.of([&((&self.z - knot) * side)]) };
             Some(self.neat(&((b + &a * knot * 2) * side)) * &hinge + self.neat(&a) * hinge.pow(2))
         };
         let terms: Vec<Expr> = run.knots.iter().enumerate().map(term).collect::<Option<_>>()?;
@@ -57,15 +53,29 @@ impl Reasoner<'_> {
     }
 
     /// The ways that suit any function: by hinges, by holding the variable at a knot, and by cases.
-    pub(super) fn joins(&self, run: Run<'_>) -> Vec<Expr> {
-        let hinge = |knot: &Expr, side: i64| POS.of([&((&self.z - knot) * side)]);
+    pub(super) fn joins(&self, run: Run<'_>, is_convex: bool) -> Vec<Expr> {
+        
+        // Hinges that cancel each other hide what the function does.
+        let is_plain = |way: &Expr| {
+            let hinges = way.partition(|term| self.derivative(term).is_none()).0.terms();
+            hinges.len() <= 1 || (hinges.len() == 2 && !is_convex) || (is_convex && !hinges.iter().any(Expr::leads_with_minus))
+        };
         let bases = 0..if run.formulas.len() <= 8 { run.formulas.len() } else { 1 };
-        let mut ways: Vec<Expr> = bases.filter_map(|base| self.hinged(run, base, &hinge)).collect();
+        let mut ways: Vec<Expr> = bases.filter_map(|base| self.hinged(run, base)).filter(is_plain).collect();
         if let ([left, right], [knot], true) = (run.formulas, run.knots, ways.is_empty())
             && self.is_continuous(run, 0)
         {
-            ways.extend(left.is_constant().then(|| self.at(right, &MAXIMUM.of([&self.z, knot]))));
-            ways.extend(right.is_constant().then(|| self.at(left, &MINIMUM.of([&self.z, knot]))));
+            let uses = |formula: &Expr| {
+                let mut count = 0;
+                formula.any(&mut |part| {
+                    count += usize::from(*part == self.z);
+                    false
+                });
+                count
+            };
+            let uses = (uses(left), uses(right));
+            ways.extend((uses == (0, 1)).then(|| self.at(right, &MAXIMUM.of([&self.z, knot]))));
+            ways.extend((uses == (1, 0)).then(|| self.at(left, &MINIMUM.of([&self.z, knot]))));
         }
         ways.push(run.piecewise(&self.z));
         ways

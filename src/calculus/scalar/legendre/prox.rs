@@ -114,7 +114,7 @@ impl Reasoner<'_> {
             let inner = if upper.is_some() { inner.without(1) } else { inner };
             let bounded = clipped(&self.increasing(inner)?, lower, upper);
             return shortest(
-                [bounded].into_iter().chain(self.joins(run).into_iter().filter(|_| inner.knots.is_empty())),
+                [bounded].into_iter().chain(self.joins(run, false).into_iter().filter(|_| inner.knots.is_empty())),
             );
         }
         let mut ways = Vec::new();
@@ -129,7 +129,7 @@ impl Reasoner<'_> {
             ways.push(self.neat(&(left + &change * lower)) - &change * CLIP.of([&self.z, lower, upper]));
             ways.push(middle + change * (&self.z - CLIP.of([&self.z, lower, upper])));
         }
-        shortest(ways.into_iter().chain(self.joins(run)))
+        shortest(ways.into_iter().chain(self.joins(run, false)))
     }
 
     /// The odd function that is `run` from 0 on, and is 0 there.
@@ -149,8 +149,13 @@ impl Reasoner<'_> {
         let formulas: Vec<Expr> = run.formulas.iter().map(extended).collect();
         let Some(knot) = run.knots.last() else { return formulas.into_iter().next() };
         let mut ways = Vec::new();
-        if run.formulas.iter().all(Expr::is_affine) {
-            ways.extend(self.hinged(run, 0, &|knot, _| SOFT_THRESHOLD.of([z, knot])));
+        if let [inner, outer] = run.formulas
+            && let (Some((near, _)), Some((far, _))) = (self.line(inner), self.line(outer))
+            && self.is_continuous(run, 0)
+        {
+            let change = self.neat(&(&far - near));
+            ways.push(inner + &change * SOFT_THRESHOLD.of([z, knot]));
+            ways.push(self.neat(&far) * z - change * CLIP.of([z, &-knot, knot]));
         }
         if let ([zero, line], Some((slope, offset))) = (run.formulas, self.line(&run.formulas[1]))
             && zero.is_zero()

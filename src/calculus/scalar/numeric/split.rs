@@ -96,8 +96,8 @@ impl Segments {
             (self.knots[count], self.values[count]) = (upper, value);
             return;
         }
-        // A formula such as `x*log(x)` means its limit where it has no value.
-        if at_knot.is_nan() {
+        // A formula such as `x*log(x)` means its limit where it has no value, and so does a pole.
+        if at_knot.is_nan() || at_knot == f64::NEG_INFINITY {
             let before = self.formulas[count - 1].limit(knot, self.knots[count - 1]);
             self.values[count] = before.min(formula.limit(knot, upper));
         }

@@ -1,6 +1,7 @@
 //! Derivatives, coefficients and other algebra that needs no facts.
 
 use super::Reasoner;
+use crate::atoms::SQRT;
 use crate::calculus::scalar::unfold::{instantiate, is_smooth};
 use crate::expr::{Expr, Node, Number, build};
 
@@ -13,11 +14,12 @@ pub fn is_infinite(expr: &Expr) -> bool {
     expr.as_number().is_some_and(|number| number.value().is_infinite())
 }
 
-/// With no sum that starts with a minus sign, where another order avoids it.
+/// With no sum that starts with a minus sign where another order avoids it, and with `1 + t` for `t + 1`.
 fn arranged(expr: &Expr) -> Expr {
     expr.rewrite(&mut |part| {
-        let mut terms = part.leads_with_minus().then(|| part.terms())?;
-        let first = terms.iter().position(|term| !term.leads_with_minus())?;
+        let mut terms = matches!(part.node(), Node::Add(_)).then(|| part.terms())?;
+        let is_weight = part.is_constant() && !terms.iter().any(Expr::leads_with_minus);
+        let first = terms.iter().position(|term| if is_weight { term.is_one() } else { !term.leads_with_minus() })?;
         terms[..=first].rotate_right(1);
         Some(build::add(terms))
     })
@@ -25,7 +27,17 @@ fn arranged(expr: &Expr) -> Expr {
 
 /// Of several ways to write one thing, the first that prints shortest.
 pub fn shortest(ways: impl IntoIterator<Item = Expr>) -> Option<Expr> {
-    ways.into_iter().map(|way| arranged(&way)).min_by_key(|way| way.to_string().len())
+    let mut ways: Vec<Expr> = ways.into_iter().collect();
+    ways.dedup();
+    if ways.len() > 1 {
+        ways.sort_by_cached_key(|way| way.to_string().len() + if has_nested_fraction(way) { 8 } else { 0 });
+    }
+    ways.first().map(arranged)
+}
+
+fn has_nested_fraction(expr: &Expr) -> bool {
+    let divisors = |part: &Expr| part.factors().1.into_iter().filter(|(_, power)| *power < 0).map(|(base, _)| base);
+    expr.any(&mut |part| divisors(part).any(|divisor| divisor.terms().iter().any(|term| divisors(term).next().is_some())))
 }
 
 impl Reasoner<'_> {
@@ -80,6 +92,17 @@ impl Reasoner<'_> {
             }
             _ => None,
         }
+    }
+
+    /// With the square completed under each root, where that is shorter.
+    pub fn with_completed_squares(&self, expr: &Expr) -> Expr {
+        expr.rewrite(&mut |part| {
+            let radicand = &part.args_of(&SQRT)?[0];
+            let [c, b, a] = self.quadratic(radicand)?.map(|coefficient| self.neat(&coefficient));
+            let shift = self.neat(&(b / (Some(&a).filter(|a| a.as_number().is_some() && !a.is_zero())? * 2)));
+            let completed = &a * (&self.z + &shift).pow(2) + self.neat(&(c - &a * shift.pow(2)));
+            Some(SQRT.of([&shortest([radicand.clone(), completed])?]))
+        })
     }
 
     /// `(slope, offset)` of an affine formula.

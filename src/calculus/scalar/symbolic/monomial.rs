@@ -91,12 +91,23 @@ impl Monomial {
                 _ => factors.push((POWER.of([base, exponent]), 1)),
             }
         }
+        let mut number = self.number;
+        // `1/sqrt(3*t)`, not `sqrt(3/t)/3`
+        let is_below = |(base, power): &(Expr, i32)| match base.as_number().and_then(Number::as_integer) {
+            Some(prime) => *power < 0 || number.exact().is_some_and(|ratio| ratio.denom() % i128::from(prime) == 0),
+            None => *power < 0,
+        };
+        if rooted.iter().all(is_below) && rooted.iter().any(|(_, power)| *power < 0) {
+            for (base, power) in rooted.iter_mut().filter(|(_, power)| *power > 0) {
+                (number, *power) = (number * base.as_number().unwrap_or(Number::ONE), -1);
+            }
+        }
         if !rooted.is_empty() {
             let sign = if rooted.iter().all(|(_, power)| *power < 0) { -1 } else { 1 };
             let under = build::product(Number::ONE, rooted.into_iter().map(|(base, power)| (base, power * sign)));
             factors.push((SQRT.of([&under]), sign));
         }
-        build::product(self.number, factors)
+        build::product(number, factors)
     }
 }
 

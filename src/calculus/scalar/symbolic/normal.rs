@@ -59,6 +59,11 @@ impl Reasoner<'_> {
         shortest(self.forms(expr, span)).unwrap_or_else(|| expr.clone())
     }
 
+    /// As `tidy`, for a constant or for a formula on the whole line.
+    pub fn neat(&self, expr: &Expr) -> Expr {
+        self.tidy(expr, &Span::line())
+    }
+
     /// As it is, factored, and multiplied out.
     pub fn forms(&self, expr: &Expr, span: &Span) -> Vec<Expr> {
         if matches!(expr.node(), Node::Number(_) | Node::Symbol(_)) {
@@ -178,6 +183,10 @@ impl Normaliser<'_> {
                         return Some(collected(self.spread(power)?));
                     }
                     name if name == LOG.name => return self.logarithm(&args[0]),
+                    name if name == ASINH.name => {
+                        let arg = self.reasoner.factored(&args[0], self.span);
+                        arg.terms().iter().all(Expr::leads_with_minus).then(|| -ASINH.of([&-arg]))
+                    }
                     name if name == INV_POS.name => Some(args[0].pow(-1)),
                     name if name == ABS.name => {
                         self.reasoner.weak_sign(&args[0], self.span).map(|sign| &args[0] * sign)
@@ -189,7 +198,7 @@ impl Normaliser<'_> {
                     {
                         None
                     }
-                    _ if is_smooth(atom) && !atom.definition.is_empty() && atom.name != ASINH.name => {
+                    _ if is_smooth(atom) && !atom.definition.is_empty() => {
                         instantiate(atom, atom.definition, args)
                     }
                     _ => None,

@@ -82,8 +82,8 @@ impl Reasoner<'_> {
     /// `a*z + b + c*z^3`, where both parts move the same way.
     fn as_cubic(&self, (line, a): &(Expr, Expr), (cube, c): &(Expr, Expr), b: &Expr) -> Option<Expr> {
         (*line == self.z && *cube == self.z.pow(3) && self.nonzero_sign(&(a / c))? > 0).then_some(())?;
-        let scale = SQRT.of([&(a / (c * 3))]) * 2;
-        Some(&scale * SINH.of([&(ASINH.of([&(-b * 3 / (a * &scale))]) / 3)]))
+        let scale = self.factored(&(SQRT.of([&(a / (c * 3))]) * 2), &Span::line());
+        Some(&scale * SINH.of([&(ASINH.of([&self.neat(&(-b * 3 / (a * &scale)))]) / 3)]))
     }
 
     /// A sum of logarithms whose weights are in whole ratios, as the logarithm of a product.
@@ -130,9 +130,9 @@ impl Reasoner<'_> {
 
     /// The root at which the slope of `a*u^2 + b*u + c` has the sign `rising`, in a form that never divides by zero.
     fn quadratic_root(&self, [c, b, a]: [Expr; 3], rising: i64) -> Option<Expr> {
-        let line = &Span::line();
+        
         let signed_root = |radicand: Expr| {
-            let radicand = self.tidy(&radicand, line);
+            let radicand = self.neat(&radicand);
             let (unit, rest) = radicand.split_content();
             let outside = unit.root(2).map(|unit| SQRT.of([&rest]).scaled(unit));
             outside.unwrap_or_else(|| SQRT.of([&radicand])) * rising
@@ -153,10 +153,7 @@ impl Reasoner<'_> {
         let Node::Call(atom, args) = call.node() else { return None };
         let (k, m) = self.line(&args[0]).filter(|_| *line == self.z)?;
         (self.nonzero_sign(&(&k * c / a))? > 0).then_some(())?;
-        let omega = |weight: Expr, exponent: Expr| {
-            let tidy = |expr: &Expr| self.tidy(expr, &Span::line());
-            LAMBERT_W.of([&(tidy(&weight) * EXP.of([&tidy(&exponent)]))])
-        };
+        let omega = |weight: Expr, exponent: Expr| LAMBERT_W.of([&(self.neat(&weight) * EXP.of([&self.neat(&exponent)]))]);
         match atom.name {
             "exp" => Some(-b / a - omega(&k * c / a, m - &k * b / a) / k),
             "log" => Some(c / a * omega(a / (&k * c), (a * &m / &k - b) / c) - m / k),
