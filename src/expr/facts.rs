@@ -221,6 +221,20 @@ impl Facts {
         })
     }
 
+    /// The last `count` distinct comparisons that were recorded, newest first.
+    pub fn latest_claims(&self, count: usize) -> Vec<Constraint> {
+        let mut claims = Vec::new();
+        for assumption in self.used.borrow().iter().rev().take(64 * count) {
+            if let Assumption::Holds(claim) = assumption
+                && claims.len() < count
+                && !claims.contains(claim)
+            {
+                claims.push(claim.clone());
+            }
+        }
+        claims
+    }
+
     /// What has been recorded, less repeats and weaker forms.
     pub fn assumptions(&self) -> Vec<Assumption> {
         let used = self.used.borrow();

@@ -1,7 +1,7 @@
 //! Whether a function is convex, and which way it moves.
 
 use super::numeric::Source;
-use super::symbolic::{Pieces, Reasoner, Span, is_infinite};
+use super::symbolic::{Licence, Pieces, Reasoner, Span, is_infinite};
 use super::unfold::{is_smooth, unfold};
 use super::{Convexity, Profile};
 use crate::atoms::{MAXIMUM, MINIMUM};
@@ -14,7 +14,7 @@ const MOST_ENTRIES: usize = 64;
 /// The profile of `f` on `on`.
 pub fn profile(f: &Lambda, on: Interval, facts: &Facts) -> Profile {
     let span = Span::new(&Number::from(on.lower).into(), &Number::from(on.upper).into());
-    let reasoner = Reasoner::new(facts);
+    let reasoner = Reasoner::new(facts, Licence::None);
     let mut monotone = Monotone::Neither;
     let by_pieces = || {
         let pieces = reasoner.pieces(&reasoner.body(f)?, &span)?;
@@ -133,7 +133,7 @@ impl Rules<'_> {
     /// Whether `sign*expr` is convex.
     fn is_convex(&self, expr: &Expr, sign: i64) -> bool {
         let by_pieces = || {
-            let reasoner = Reasoner::new(self.facts);
+            let reasoner = Reasoner::new(self.facts, Licence::None);
             let body = reasoner.body(&Lambda { body: expr * sign, ..self.f.clone() })?;
             reasoner.is_convex(&reasoner.pieces(&body, self.span)?)
         };

@@ -35,7 +35,7 @@ pub fn read(expr: &Expr, facts: &Facts, spans: &mut HashMap<Expr, Span>) -> Expr
         Some(whole) => rebuild(&whole, spans),
         None => monomial(expr, facts).unwrap_or_else(|| {
             let inner = rebuild(expr, spans);
-            perspective(&inner, facts).or_else(|| rule(&inner, facts)).unwrap_or(inner)
+            perspective(&inner, facts).or_else(|| facts.attempt(|| rule(&inner, facts))).unwrap_or(inner)
         }),
     };
     if let Some(&span) = spans.get(&expr.split_constant().1).filter(|_| spelt != *expr) {

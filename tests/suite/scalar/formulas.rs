@@ -37,7 +37,8 @@ fn results_read_as_a_person_would_write_them() {
     let mut table = String::new();
     for text in FUNCTIONS {
         let f = Function::read(text);
-        writeln!(table, "{text}\n  conj  {}\n  prox  {}", shown(f.conjugate()), shown(f.prox(&symbolic_step()))).unwrap();
+        writeln!(table, "{text}\n  conj  {}\n  prox  {}", shown(f.conjugate()), shown(f.prox(&symbolic_step())))
+            .unwrap();
     }
     insta::assert_snapshot!(table);
 }

@@ -22,8 +22,18 @@ fn filled(rng: &mut Rng, pattern: &str, weights: &[&str]) -> String {
     pattern.chars().map(fill).collect()
 }
 
-const CONVEX: [&str; 10] =
-    ["W*abs(U)", "W*pos(U)", "W*U^2", "W*huber(U, W)", "S*x", "W*hinge(U)^2", "max(U, S*x + S)", "pos(abs(U) - W)", "max(x^2, W)", "W*neg(U)"];
+const CONVEX: [&str; 10] = [
+    "W*abs(U)",
+    "W*pos(U)",
+    "W*U^2",
+    "W*huber(U, W)",
+    "S*x",
+    "W*hinge(U)^2",
+    "max(U, S*x + S)",
+    "pos(abs(U) - W)",
+    "max(x^2, W)",
+    "W*neg(U)",
+];
 const NOT_CONVEX: [&str; 8] = [
     "W*norm0(U)",
     "mcp(U, W, W)",
@@ -65,7 +75,8 @@ fn bounded(rng: &mut Rng, kinds: &[&[&str]], weights: &[&str]) -> String {
 
 fn assert_is_conjugate(f: &Function, found: &Derived, parameters: &Evaluator<'_>, rng: &mut Rng) {
     for y in [0.0, 1.0, 3.0 * rng.f64() - 1.5, 16.0 * rng.f64() - 8.0] {
-        let (expected, value) = (-least_on_grid(&|x| f.value(x, parameters) - x * y, REACH), found.value(y, parameters));
+        let (expected, value) =
+            (-least_on_grid(&|x| f.value(x, parameters) - x * y, REACH), found.value(y, parameters));
         assert!(is_close(value, expected), "{}: {} is {value} at {y}, not {expected}", f.lambda.body, found.body);
     }
 }
@@ -105,7 +116,12 @@ fn a_curved_function_keeps_its_closed_form_under_kinks_and_bounds() {
     for_seeds(60, |rng| {
         let text = bounded(rng, &[&CURVED, &["S*x", "W*abs(U)", "W*pos(U)"]], &NUMBERS);
         let f = Function::read(&text);
-        assert_is_conjugate(&f, &f.conjugate().unwrap_or_else(|| panic!("no conjugate of {text}")), &Evaluator::new(), rng);
+        assert_is_conjugate(
+            &f,
+            &f.conjugate().unwrap_or_else(|| panic!("no conjugate of {text}")),
+            &Evaluator::new(),
+            rng,
+        );
         if let Some(prox) = f.prox(&2.into()) {
             assert_is_prox(&f, &prox, 2.0, &Evaluator::new(), rng);
         }
@@ -198,7 +214,8 @@ fn the_numerical_minimum_is_global() {
     for_seeds(150, |rng| {
         let text = bounded(rng, &[&CURVED, &NOT_CONVEX, &["S*x", "-W*x^2", "W*U^2"]], &NUMBERS);
         let (f, none) = (Function::read(&text), &Evaluator::new());
-        let (found, least) = (scalar::minimum(&f.lambda, 0, none).unwrap(), least_on_grid(&|x| f.value(x, none), REACH));
+        let (found, least) =
+            (scalar::minimum(&f.lambda, 0, none).unwrap(), least_on_grid(&|x| f.value(x, none), REACH));
         assert!(is_close(found.value, least), "{text}: {found:?}, not {least}");
     });
 }

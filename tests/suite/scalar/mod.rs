@@ -5,7 +5,9 @@ mod laws;
 mod numeric;
 
 use fenchel::calculus::{Calculus, scalar};
-use fenchel::expr::{Assumption, Constraint, Evaluator, Expr, Facts, Lambda, Over, Relation, Role, Shape, Symbol, Value};
+use fenchel::expr::{
+    Assumption, Constraint, Evaluator, Expr, Facts, Lambda, Over, Relation, Role, Shape, Symbol, Value,
+};
 use fenchel::model::{Formula, Inputs, Point};
 
 /// A function of the scalar `x`.
@@ -45,7 +47,9 @@ impl Function {
 
     /// The value, with `inf` for whatever is outside the domain.
     fn value(&self, x: f64, parameters: &Evaluator<'_>) -> f64 {
-        Some(value(&self.lambda.body, &self.lambda.formal, x, parameters)).filter(|value| value.is_finite()).unwrap_or(f64::INFINITY)
+        Some(value(&self.lambda.body, &self.lambda.formal, x, parameters))
+            .filter(|value| value.is_finite())
+            .unwrap_or(f64::INFINITY)
     }
 }
 
@@ -92,14 +96,19 @@ fn least_on_grid(f: &dyn Fn(f64) -> f64, reach: f64) -> f64 {
     let narrowed = |index: usize| {
         let zoom = |(least, centre): (f64, f64), level: i32| {
             let points = [-1.0, -0.5, 0.5, 1.0].map(|offset| centre + offset * spacing * 0.5f64.powi(level));
-            points.into_iter().map(|x| (f(x), x)).fold((least, centre), |best, next| if next.0 < best.0 { next } else { best })
+            points
+                .into_iter()
+                .map(|x| (f(x), x))
+                .fold((least, centre), |best, next| if next.0 < best.0 { next } else { best })
         };
         (0..32).fold((values[index], place(index)), zoom).0
     };
     // Next to a jump, the least value need not be at a dip of the grid.
-    let is_by_jump = |&index: &usize| (1..count).contains(&index) && {
-        let bend = values[index - 1] - 2.0 * values[index] + values[index + 1];
-        values[index].is_finite() && bend.abs() > 0.1
+    let is_by_jump = |&index: &usize| {
+        (1..count).contains(&index) && {
+            let bend = values[index - 1] - 2.0 * values[index] + values[index + 1];
+            values[index].is_finite() && bend.abs() > 0.1
+        }
     };
     (0..=count).filter(|index| is_dip(index) || is_by_jump(index)).map(narrowed).fold(f64::INFINITY, f64::min)
 }

@@ -83,7 +83,8 @@ fn a_minimum_says_whether_and_where_it_is_attained() {
     ];
     for (text, value, points) in cases {
         let found = scalar::minimum(&Function::read(text).lambda, 0, &Evaluator::new()).unwrap();
-        let is_same = found.points.len() == points.len() && found.points.iter().zip(points).all(|(a, b)| is_close(*a, *b));
+        let is_same =
+            found.points.len() == points.len() && found.points.iter().zip(points).all(|(a, b)| is_close(*a, *b));
         assert!(is_close(found.value, value) && is_same, "{text}: {found:?}");
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Branch, Transform};
 use crate::calculus::scalar::symbolic::{Ask, Found, Licence, Reasoner, Span, infinity, is_infinite};
-use crate::expr::{Expr, Role, Shape, Symbol};
+use crate::expr::Expr;
 
 const MOST_ARCS: usize = 8;
 
@@ -94,9 +94,11 @@ impl Reasoner<'_> {
     /// Over a strictly convex arc, it is where the slope is `y`, or at the end that is nearest to that.
     fn of_convex(&self, formula: &Expr, slope: &Expr, arc: &Span) -> Option<Transform> {
         let range = Span::new(&self.end_slope(slope, arc, -1)?, &self.end_slope(slope, arc, 1)?);
-        let target = Expr::from(Symbol::new("y", Role::Parameter, Shape::SCALAR));
-        let known = self.attempt(|| self.of_family(formula, arc));
-        let solved = self.attempt(|| self.solve(&(slope - &target), arc)).map(|point| point.replace(&target, &self.z));
+
+        let of_family = |form: &Expr| self.attempt(|| self.of_family(form, arc));
+        let known = of_family(formula).or_else(|| of_family(self.forms(formula, arc).last()?));
+        let solved =
+            self.attempt(|| self.solve(&(slope - &self.target), arc)).map(|point| point.replace(&self.target, &self.z));
         let point = self.tidy(&solved.or_else(|| self.derivative(known.as_ref()?))?, &range);
         let point = self.with_completed_squares(&point);
         let value = known.unwrap_or_else(|| &point * &self.z - self.at(formula, &point));

@@ -17,8 +17,7 @@ pub fn conjugate(f: &Lambda, y: &Expr, calculus: &Calculus<'_>) -> Option<Conjug
         return None;
     }
     with_zero_weights(calculus, &f.body, |body| {
-        let reasoner = Reasoner::new(calculus.facts);
-        reasoner.licence.set(Licence::All);
+        let reasoner = Reasoner::new(calculus.facts, Licence::All);
         let body = reasoner.body(&Lambda { body: body.clone(), ..f.clone() })?;
         let study = reasoner.study(&body)?;
         let mut transform = reasoner.transform(&study)?;
@@ -59,10 +58,14 @@ impl Reasoner<'_> {
         let is_regular = |form: &Expr, side: i64| {
             is_infinite(span.end(side)) || self.attempt(|| self.value_at(form, span.end(side))).is_some()
         };
+        let mut patches = Vec::new();
         for side in [-1, 1] {
             let regular: Vec<Expr> = forms.iter().filter(|form| is_regular(form, side)).cloned().collect();
             if !regular.is_empty() {
                 forms = regular;
+            } else if let Some(limit) = Some(self.limit(value, span, side)?).filter(|limit| !is_infinite(limit)) {
+                let relation = if side < 0 { Relation::LessEq } else { Relation::GreaterEq };
+                patches.push((vec![Constraint::new(&self.z, relation, span.end(side))], self.neat(&limit)));
             }
         }
         // At a pole `1/u` is taken as `inf`, so a divisor must be positive.
@@ -78,7 +81,8 @@ impl Reasoner<'_> {
             };
             Some(build::product(number, factors.into_iter().map(factor)))
         };
-        shortest([shortest(forms)?.rewrite(&mut |part| with_positive_divisors(part))])
+        patches.push((Vec::new(), shortest(forms)?.rewrite(&mut |part| with_positive_divisors(part))));
+        shortest([build::piecewise(patches)])
     }
 
     /// With `entr(u)` for each `-u*log(u)`.

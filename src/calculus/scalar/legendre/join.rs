@@ -31,8 +31,6 @@ impl<'a> Run<'a> {
 }
 
 impl Reasoner<'_> {
-    
-
     /// Whether the formulas on the two sides of a knot agree there.
     pub(super) fn is_continuous(&self, run: Run<'_>, knot: usize) -> bool {
         let value = |place: usize| self.value_at(&run.formulas[place], &run.knots[knot]);
@@ -45,7 +43,8 @@ impl Reasoner<'_> {
             let side = if place < base { -1 } else { 1 };
             let change = (&run.formulas[place + 1] - &run.formulas[place]) * side;
             let [_, b, a] = self.quadratic(&change).filter(|_| self.is_continuous(run, place))?;
-            let hinge = if knot.is_zero() && side < 0 { NEG.of([&self.z]) } else { POS.of([&((&self.z - knot) * side)]) };
+            let hinge =
+                if knot.is_zero() && side < 0 { NEG.of([&self.z]) } else { POS.of([&((&self.z - knot) * side)]) };
             Some(self.neat(&((b + &a * knot * 2) * side)) * &hinge + self.neat(&a) * hinge.pow(2))
         };
         let terms: Vec<Expr> = run.knots.iter().enumerate().map(term).collect::<Option<_>>()?;
@@ -54,11 +53,12 @@ impl Reasoner<'_> {
 
     /// The ways that suit any function: by hinges, by holding the variable at a knot, and by cases.
     pub(super) fn joins(&self, run: Run<'_>, is_convex: bool) -> Vec<Expr> {
-        
         // Hinges that cancel each other hide what the function does.
         let is_plain = |way: &Expr| {
             let hinges = way.partition(|term| self.derivative(term).is_none()).0.terms();
-            hinges.len() <= 1 || (hinges.len() == 2 && !is_convex) || (is_convex && !hinges.iter().any(Expr::leads_with_minus))
+            hinges.len() <= 1
+                || (hinges.len() == 2 && !is_convex)
+                || (is_convex && !hinges.iter().any(Expr::leads_with_minus))
         };
         let bases = 0..if run.formulas.len() <= 8 { run.formulas.len() } else { 1 };
         let mut ways: Vec<Expr> = bases.filter_map(|base| self.hinged(run, base)).filter(is_plain).collect();
@@ -74,7 +74,8 @@ impl Reasoner<'_> {
                 count
             };
             let uses = (uses(left), uses(right));
-            ways.extend((uses == (0, 1)).then(|| self.at(right, &MAXIMUM.of([&self.z, knot]))));
+            let held = [MAXIMUM.of([&self.z, knot]), knot + POS.of([&(&self.z - knot)])];
+            ways.extend(held.iter().filter(|_| uses == (0, 1)).map(|held| self.at(right, held)));
             ways.extend((uses == (1, 0)).then(|| self.at(left, &MINIMUM.of([&self.z, knot]))));
         }
         ways.push(run.piecewise(&self.z));

@@ -22,8 +22,7 @@ pub fn prox(f: &Lambda, step: &Expr, calculus: &Calculus<'_>) -> Option<Expr> {
 }
 
 fn by_pieces(f: &Lambda, step: &Expr, calculus: &Calculus<'_>, licence: Licence) -> Option<Expr> {
-    let reasoner = Reasoner::new(calculus.facts);
-    reasoner.licence.set(licence);
+    let reasoner = Reasoner::new(calculus.facts, licence);
     let (body, scalar_step) = (reasoner.body(f)?, reasoner.scalar(step));
     let study = reasoner.study(&body)?;
     let Pieces { knots, formulas, values } = &study.pieces;

@@ -37,7 +37,9 @@ pub fn shortest(ways: impl IntoIterator<Item = Expr>) -> Option<Expr> {
 
 fn has_nested_fraction(expr: &Expr) -> bool {
     let divisors = |part: &Expr| part.factors().1.into_iter().filter(|(_, power)| *power < 0).map(|(base, _)| base);
-    expr.any(&mut |part| divisors(part).any(|divisor| divisor.terms().iter().any(|term| divisors(term).next().is_some())))
+    expr.any(&mut |part| {
+        divisors(part).any(|divisor| divisor.terms().iter().any(|term| divisors(term).next().is_some()))
+    })
 }
 
 impl Reasoner<'_> {

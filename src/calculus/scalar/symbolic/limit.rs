@@ -94,6 +94,7 @@ impl Approach<'_> {
 
     fn raised(&self, base: &Expr, exponent: &Expr) -> Option<Leading> {
         let Leading { weight, order } = self.leading(base)?;
+        (base.is_constant() || !weight.is_zero()).then_some(())?;
         if !exponent.as_number().and_then(Number::as_integer).is_some_and(|power| power > 0) && !base.is_constant() {
             self.reasoner.nonzero_sign(&weight)?;
         }
@@ -161,7 +162,26 @@ impl Approach<'_> {
             let factored = self.reasoner.factored(sum, self.span);
             (factored != *sum && !vanishes).then(|| self.leading(&factored))?
         };
-        self.reasoner.deeper(2, refactored).or_else(|| self.through_slope(sum, vanishes))
+        self.reasoner
+            .attempt(|| self.of_logarithms(terms).filter(|_| top.order == [0, 0, 1].map(Expr::from)))
+            .or_else(|| self.reasoner.deeper(2, refactored))
+            .or_else(|| self.through_slope(sum, vanishes))
+    }
+
+    /// What is left of a sum of logarithms whose growth cancels.
+    fn of_logarithms(&self, terms: &[Expr]) -> Option<Leading> {
+        let left = |term: &Expr| {
+            let (weight, part) = term.split_constant();
+            match part.args_of(&LOG) {
+                Some([inner]) => {
+                    Some(weight * LOG.of([&self.leading(inner).filter(|inner| inner.order[2].is_zero())?.weight]))
+                }
+                _ => self.reasoner.limit(term, self.span, self.side).filter(|limit| !is_infinite(limit)),
+            }
+        };
+        let limit = build::add(terms.iter().map(left).collect::<Option<Vec<_>>>()?);
+        // If nothing is left, this says only that the sum vanishes.
+        Some(Leading::new(limit, [0; 3]))
     }
 
     /// By l'Hôpital's rule, for a formula that is known to vanish or whose slope shows that it grows.

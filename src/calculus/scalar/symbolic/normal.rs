@@ -121,6 +121,7 @@ impl Normaliser<'_> {
     }
 
     fn multiplied(&mut self, a: &[Monomial], b: &[Monomial]) -> Option<Vec<Monomial>> {
+        self.reasoner.spend(a.len() * b.len())?;
         let mut terms = Vec::new();
         for (a, b) in a.iter().flat_map(|a| b.iter().map(move |b| (a, b))) {
             terms.extend(self.spread(self.times(a.clone(), b))?);
@@ -198,9 +199,7 @@ impl Normaliser<'_> {
                     {
                         None
                     }
-                    _ if is_smooth(atom) && !atom.definition.is_empty() => {
-                        instantiate(atom, atom.definition, args)
-                    }
+                    _ if is_smooth(atom) && !atom.definition.is_empty() => instantiate(atom, atom.definition, args),
                     _ => None,
                 };
                 let kept = || expr.map_children(&mut |arg| self.reasoner.factored(arg, self.span));

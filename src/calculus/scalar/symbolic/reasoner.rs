@@ -8,10 +8,11 @@ use crate::expr::{
 };
 use std::cell::{Cell, RefCell};
 
-/// The most steps of search spent on one function.
-const FUEL: usize = 3000;
+/// The most work spent on one function, counted in products of two terms.
+const FUEL: usize = 30_000;
 const MOST_DEPTH: usize = 14;
 const MOST_SUPPOSITIONS: usize = 3;
+const RECALLED_CLAIMS: usize = 24;
 /// A larger function is no job for exact reasoning.
 const MOST_NODES: usize = 2000;
 
@@ -50,12 +51,14 @@ pub struct Reasoner<'a> {
     pub facts: &'a Facts,
     /// The one variable.
     pub z: Expr,
+    /// Stands for any value that a slope is solved for. Nothing is known of it, and nothing may be assumed.
+    pub target: Expr,
     /// The most that may be assumed.
-    pub licence: Cell<Licence>,
+    licence: Licence,
     /// A scalar that stands for any entry of an array, and that array.
     arrays: RefCell<Vec<(Expr, Expr)>>,
-    /// Constants taken as nonnegative, or with `true` as positive.
-    supposed: RefCell<Vec<(Expr, bool)>>,
+    /// How many assumptions have been made that no fact gives.
+    suppositions: Cell<usize>,
     /// Formulas with a root that was found for them.
     pub(super) roots: RefCell<Vec<(Expr, Expr)>>,
     fuel: Cell<usize>,
@@ -63,13 +66,14 @@ pub struct Reasoner<'a> {
 }
 
 impl<'a> Reasoner<'a> {
-    pub fn new(facts: &'a Facts) -> Self {
+    pub fn new(facts: &'a Facts, licence: Licence) -> Self {
         Self {
             facts,
+            target: Symbol::new("y", Role::Parameter, Shape::SCALAR).into(),
             z: Expr::variable("z", Shape::SCALAR),
-            licence: Cell::new(Licence::None),
+            licence,
             arrays: RefCell::default(),
-            supposed: RefCell::default(),
+            suppositions: Cell::new(0),
             roots: RefCell::default(),
             fuel: Cell::new(FUEL),
             depth: Cell::new(0),
@@ -117,15 +121,21 @@ impl<'a> Reasoner<'a> {
         if arrays.is_empty() { expr.clone() } else { arrays.iter().cloned().collect::<Substitution>().apply(expr) }
     }
 
+    /// Fails once the work has gone on too long.
+    pub(super) fn spend(&self, work: usize) -> Option<()> {
+        self.fuel.set(self.fuel.get().checked_sub(work)?);
+        Some(())
+    }
+
     /// Runs a step of search, unless the search has gone on too long. If it fails, it leaves no assumption.
     pub fn deeper<T>(&self, cost: usize, step: impl FnOnce() -> Option<T>) -> Option<T> {
-        self.fuel.set(self.fuel.get().checked_sub(cost)?);
+        self.spend(10 * cost)?;
         let depth = Some(self.depth.get()).filter(|depth| depth + cost <= MOST_DEPTH)?;
         self.depth.set(depth + cost);
-        let supposed = self.supposed.borrow().len();
+        let suppositions = self.suppositions.get();
         let result = self.facts.attempt(step);
         if result.is_none() {
-            self.supposed.borrow_mut().truncate(supposed);
+            self.suppositions.set(suppositions);
         }
         self.depth.set(depth);
         result
@@ -144,17 +154,26 @@ impl<'a> Reasoner<'a> {
             let value = value(constant)?;
             return Some(if value.abs() < 1e-14 * size || value == 0.0 { 0 } else { value.signum() as i64 });
         }
-        for (known, _) in self.supposed.borrow().iter().filter(|(_, strict)| *strict || !is_strict) {
-            if let Some(ratio) = (constant / known).as_number() {
-                return Some(if ratio.is_negative() { -1 } else { 1 });
-            }
-        }
-        let constant = self.restored(constant);
+        let constant = Some(constant)
+            .filter(|constant| !constant.contains(&self.target))
+            .map(|constant| self.restored(constant))?;
         let relations =
             if is_strict { [Relation::Greater, Relation::Less] } else { [Relation::GreaterEq, Relation::LessEq] };
         let range = self.facts.range(&constant);
         let holds = |relation: Relation| range.is(relation) && self.facts.holds(&constant, relation);
-        relations.into_iter().zip([1, -1]).find(|(relation, _)| holds(*relation)).map(|(_, sign)| sign)
+        let known = relations.into_iter().zip([1, -1]).find(|(relation, _)| holds(*relation));
+        known.map(|(_, sign)| sign).or_else(|| self.supposed_sign(&constant, is_strict))
+    }
+
+    /// From what this derivation, or one just before it, has assumed.
+    fn supposed_sign(&self, constant: &Expr, is_strict: bool) -> Option<i64> {
+        let claims = (self.licence > Licence::None).then(|| self.facts.latest_claims(RECALLED_CLAIMS))?;
+        let is_enough = |claim: &&Constraint| match claim.ascending().relation {
+            Relation::Less => true,
+            relation => relation == Relation::LessEq && !is_strict,
+        };
+        let ratio = claims.iter().filter(is_enough).find_map(|claim| (constant / claim.excess()).as_number())?;
+        Some(if ratio.is_negative() { 1 } else { -1 })
     }
 
     /// 1 if the formula is nonnegative on the span, -1 if it is nonpositive, and 0 if it is zero however it is read.
@@ -220,12 +239,12 @@ impl<'a> Reasoner<'a> {
         let needed = if whole.is_scalar() { Licence::Scalars } else { Licence::All };
         let relation = if is_strict { Relation::Greater } else { Relation::GreaterEq };
         let is_open = Evaluator::new().narrow(&whole).is_err() && !self.is_nonnegative(&-&claim, &Span::line());
-        let is_allowed = licence >= needed && self.licence.get() >= needed && sign != 0 && power % 2 != 0;
-        if !is_allowed || !is_open || self.supposed.borrow().len() >= MOST_SUPPOSITIONS {
+        let is_allowed = licence >= needed && self.licence >= needed && sign != 0 && power % 2 != 0;
+        if !is_allowed || !is_open || self.suppositions.get() >= MOST_SUPPOSITIONS {
             return false;
         }
         self.facts.record(Assumption::Holds(Constraint::new(whole, relation, 0).balanced()));
-        self.supposed.borrow_mut().push((claim, is_strict));
+        self.suppositions.set(self.suppositions.get() + 1);
         true
     }
 }

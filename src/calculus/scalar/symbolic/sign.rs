@@ -4,6 +4,7 @@ use super::algebra::is_infinite;
 use super::{Licence, Reasoner, Span};
 use crate::atoms::{ABS, ENTR, LOG, SQRT};
 use crate::calculus::scalar::numeric::Tape;
+use crate::calculus::scalar::unfold::is_smooth;
 use crate::expr::{Assumption, Constraint, Evaluator, Expr, Monotone, Node, Number, Relation, Semantics};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,7 +58,7 @@ impl Reasoner<'_> {
     fn of_call(&self, call: &Expr, span: &Span, ask: Ask) -> Option<Found> {
         let Node::Call(atom, args) = call.node() else { return None };
         let Semantics::Entrywise(function) = atom.semantics else { return None };
-        let is_smooth = !atom.derivative.is_empty();
+        let is_smooth = is_smooth(atom);
         match atom.name {
             _ if atom.range.is(Relation::Greater) => Some(Found::Sign(1)),
             _ if atom.range.is(Relation::GreaterEq) && ask == Ask::Weak => Some(Found::Sign(1)),
@@ -99,7 +100,13 @@ impl Reasoner<'_> {
             let is_known = self.is_at_most(&0.into(), &overshoot);
             (is_known || (!is_infinite(&overshoot) && self.suppose(&overshoot, false, licence))).then_some(())?;
         }
-        let root = self.tidy(&self.solve(expr, span)?, span);
+        let is_root = |guess: &Expr| {
+            let is_zero = self.value_at(expr, guess).is_some_and(|value| self.is_same(&value, &0.into(), span));
+            is_zero && self.is_at_most(&span.lower, guess) && self.is_at_most(guess, &span.upper)
+        };
+        let mut guesses = [0, 1, -1].map(Expr::from).into_iter().filter(|_| self.quadratic(expr).is_none());
+        let guessed = guesses.find(|guess| self.attempt(|| is_root(guess).then_some(())).is_some());
+        let root = self.tidy(&guessed.or_else(|| self.solve(expr, span))?, span);
         self.roots.borrow_mut().push((expr.clone(), root.clone()));
         Some(Found::Cut(root))
     }

@@ -68,6 +68,9 @@ impl Reasoner<'_> {
         let constant = build::add(constant.into_iter().map(|(_, weight)| weight));
         match &parts[..] {
             [(part, weight)] => self.undo(part, &self.tidy(&(-&constant / weight), span), span),
+            [first, second] if constant.is_zero() && first.0.args_of(&EXP).and(second.0.args_of(&EXP)).is_some() => {
+                self.undo(&self.factored(&(&first.0 / &second.0), span), &(-&second.1 / &first.1), span)
+            }
             [first, second] => [(first, second), (second, first)].into_iter().find_map(|(first, second)| {
                 self.attempt(|| self.as_quadratic(first, second, &constant, &crossing, span))
                     .or_else(|| self.attempt(|| self.by_lambert(first, second, &constant)))
@@ -75,6 +78,10 @@ impl Reasoner<'_> {
             }),
             _ => None,
         }
+        .or_else(|| {
+            let mut poles = factored.factors().1.into_iter().filter(|(base, power)| *power < 0 && !base.is_constant());
+            poles.find_map(|(pole, _)| self.attempt(|| self.around_pole(numerator, &pole, &crossing, span)))
+        })
         .or_else(|| self.attempt(|| self.times_exponential(&parts, &constant, span)))
         .or_else(|| self.without_logarithms(&parts, &constant, span))
     }
@@ -119,18 +126,36 @@ impl Reasoner<'_> {
                 self.weak_sign(part, span)?,
             ),
         };
+        self.through_quadratic(part, coefficients, sign * crossing()?, span)
+    }
+
+    /// A quadratic numerator in terms of a line that divides it, which frees its constant term of the target.
+    fn around_pole(
+        &self,
+        numerator: &Expr,
+        pole: &Expr,
+        crossing: &dyn Fn() -> Option<i64>,
+        span: &Span,
+    ) -> Option<Expr> {
+        let (slope, offset) = self.line(pole)?;
+        self.nonzero_sign(&slope)?;
+        let coefficients = self.quadratic(&self.at(numerator, &((&self.z - offset) / slope)))?;
+        self.through_quadratic(pole, coefficients.map(|coefficient| self.neat(&coefficient)), crossing()?, span)
+    }
+
+    /// Where a quadratic in `part` is zero. It crosses zero upwards, as the variable grows, if `crossing` is 1.
+    fn through_quadratic(&self, part: &Expr, coefficients: [Expr; 3], crossing: i64, span: &Span) -> Option<Expr> {
         if let ([c, b, a], Some(sign)) = (&coefficients, self.weak_sign(part, span))
             && b.is_zero()
         {
             return self.undo(part, &(SQRT.of([&self.tidy(&(-c / a), span)]) * sign), span);
         }
-        let root = self.quadratic_root(coefficients, sign * crossing()? * self.weak_sign(&slope, span)?)?;
+        let root = self.quadratic_root(coefficients, crossing * self.weak_sign(&self.derivative(part)?, span)?)?;
         self.undo(part, &root, span)
     }
 
     /// The root at which the slope of `a*u^2 + b*u + c` has the sign `rising`, in a form that never divides by zero.
     fn quadratic_root(&self, [c, b, a]: [Expr; 3], rising: i64) -> Option<Expr> {
-        
         let signed_root = |radicand: Expr| {
             let radicand = self.neat(&radicand);
             let (unit, rest) = radicand.split_content();
@@ -153,7 +178,8 @@ impl Reasoner<'_> {
         let Node::Call(atom, args) = call.node() else { return None };
         let (k, m) = self.line(&args[0]).filter(|_| *line == self.z)?;
         (self.nonzero_sign(&(&k * c / a))? > 0).then_some(())?;
-        let omega = |weight: Expr, exponent: Expr| LAMBERT_W.of([&(self.neat(&weight) * EXP.of([&self.neat(&exponent)]))]);
+        let omega =
+            |weight: Expr, exponent: Expr| LAMBERT_W.of([&(self.neat(&weight) * EXP.of([&self.neat(&exponent)]))]);
         match atom.name {
             "exp" => Some(-b / a - omega(&k * c / a, m - &k * b / a) / k),
             "log" => Some(c / a * omega(a / (&k * c), (a * &m / &k - b) / c) - m / k),
