@@ -2,7 +2,7 @@
 
 use super::{EvalError, Evaluator, arrange, filled};
 use crate::expr::{Constraint, Expr, Linear, Node, Relation, Semantics, Value, build};
-use crate::linalg::{Matrix, factor};
+use crate::linalg::{Dense, Matrix, factor};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Violation {
@@ -30,6 +30,22 @@ impl Violation {
     pub fn max(self, other: Self) -> Self {
         Self { absolute: self.absolute.max(other.absolute), relative: self.relative.max(other.relative) }
     }
+}
+
+/// The largest eigenvalue of the symmetric part, or 0 if that is more.
+fn largest_eigenvalue(matrix: &Dense) -> f64 {
+    let spectrum = factor::eigen(&((matrix + matrix.transpose()) / 2.0));
+    spectrum.and_then(|(values, _)| values.last().copied()).unwrap_or(f64::INFINITY).max(0.0)
+}
+
+/// With each row and column in units of its own, which leaves the signs of the eigenvalues as they are.
+fn balanced(matrix: &Dense, magnitudes: &Dense) -> Dense {
+    let unit = |i: usize| {
+        let implied = |j: usize| magnitudes[(i, j)].powi(2) / magnitudes[(j, j)].max(magnitudes[(i, j)]);
+        (0..matrix.nrows()).map(implied).fold(f64::MIN_POSITIVE, f64::max).sqrt()
+    };
+    let units: Vec<f64> = (0..matrix.nrows()).map(unit).collect();
+    Dense::from_fn(units.len(), units.len(), |i, j| matrix[(i, j)] / units[i] / units[j])
 }
 
 impl Evaluator<'_> {
@@ -77,15 +93,16 @@ impl Evaluator<'_> {
         let amounts = match constraint.relation {
             _ if excess.fold(false, |any, entry| any || entry.is_nan())? => Value::Scalar(f64::INFINITY),
             Relation::Equal => excess.map(f64::abs)?,
-            _ if constraint.is_semidefinite() => {
-                let excess = excess.dense()?;
-                let spectrum = factor::eigen(&((&*excess + excess.transpose()) / 2.0));
-                Value::Scalar(spectrum.and_then(|(values, _)| values.last().copied()).unwrap_or(f64::INFINITY).max(0.0))
-            }
+            _ if constraint.is_semidefinite() => Value::Scalar(largest_eigenvalue(&*excess.dense()?)),
             _ => excess.map(|entry| entry.max(0.0))?,
         };
         if amounts.largest()? == 0.0 {
             return Ok(Violation::default());
+        }
+        if let (true, 0.0, Value::Scalar(absolute)) = (constraint.is_semidefinite(), self.floor, &amounts) {
+            let magnitudes = self.magnitude(&constraint.lhs)?.plus(&self.magnitude(&constraint.rhs)?)?;
+            let relative = largest_eigenvalue(&balanced(&*excess.dense()?, &*magnitudes.dense()?)).min(1.0);
+            return Ok(Violation { absolute: *absolute, relative });
         }
         // The sides' own sizes are a cheap floor under their magnitudes, and are enough for mere rounding.
         let sizes = self.value(&constraint.lhs)?.zip(&self.value(&constraint.rhs)?, |a, b| a.abs().min(b.abs()))?;

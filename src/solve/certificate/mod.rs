@@ -14,6 +14,8 @@ use std::sync::Arc;
 
 /// Where the objective's terms cancel, this share of their size is the scale of the gap.
 const CANCELLATION: f64 = 1e-6;
+/// That scale is at most this many times the objective's natural unit.
+const MOST_EXCUSED: f64 = 10.0;
 /// Where the objective fades to its least value, as `exp(x)` does, this share of its natural unit is the scale.
 const FADING: f64 = 1e-3;
 /// The share of its natural size that a variable counts for at the least, when a violation is set beside its terms.
@@ -119,7 +121,11 @@ impl<'a> Certificate<'a> {
             let terms = primal
                 .magnitude(self.problem, self.parameters)
                 .max(dual.magnitude(&self.dual.problem, self.parameters));
-            scale = scale.max(CANCELLATION * terms);
+            let excused = CANCELLATION * terms;
+            // Terms that are huge only because the point has run away excuse nothing either.
+            let natural = (gap <= self.tolerance * excused).then(|| self.natural()).flatten();
+            scale =
+                scale.max(natural.map_or(excused, |natural| excused.min(MOST_EXCUSED * natural.objective.max(scale))));
         }
         if gap > self.tolerance * scale && (lower - constant).abs().min((upper - constant).abs()) <= 0.5 * gap {
             scale = scale.max(FADING * self.natural().map_or(0.0, |natural| natural.objective));

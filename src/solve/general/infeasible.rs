@@ -6,7 +6,7 @@ use super::proximal::Proximal;
 use super::tidy::{drop_noise, settle, tidy};
 use super::units::Units;
 use crate::linalg::vector::{dot, norm_inf};
-use crate::prox::vector::{Eigen, Spectral};
+use crate::prox::vector::Eigen;
 use crate::prox::{Base, Curve, Form};
 use std::sync::Arc;
 
@@ -14,6 +14,11 @@ use std::sync::Arc;
 const SLACK: f64 = 1e-10;
 /// A certificate is exact for a matrix whose entries differ from the model's by this fraction at most.
 pub const EXACTNESS: f64 = 1e-11;
+
+/// How far inside the domains an interior point must be.
+const DEPTH: f64 = 1e-4;
+/// A point this large, in fitted units, may owe its feasibility to rounding.
+pub const FAR: f64 = 1e3;
 
 pub enum Feasibility {
     /// A point in the closure of every domain.
@@ -54,20 +59,14 @@ pub fn violation(model: &Model, x: &[f64]) -> f64 {
 
 /// Whether the objective is finite at `x`, to rounding.
 pub fn is_feasible(model: &Model, x: &[f64]) -> bool {
-    let z = rows_at(model, x).0;
-    let is_finite = |term: &Term| model.group(term).value(&nearest(model, term, &z)) < f64::INFINITY;
-    violation(model, x) <= SLACK && model.terms.iter().all(is_finite)
-}
-
-/// The curve that a plain term applies to its one row, or to the eigenvalues of its matrix, of this order.
-fn plain_curve<'a>(model: &'a Model, term: &Term) -> Option<(&'a Curve, usize)> {
-    let Base::Vector(function) = &model.bases[term.base] else { return model.scalar(term).map(|curve| (curve, 1)) };
-    match function.as_spectral()? {
-        Spectral { inner: Base::Curve(curve), symmetric: true, rows, .. } if term.form == Form::Plain => {
-            Some((curve, rows))
-        }
-        _ => None,
-    }
+    let (z, sizes) = rows_at(model, x);
+    let is_inside = |term: &Term| {
+        let (inside, last) = (nearest(model, term, &z), term.rows.end - 1);
+        // A function that only tends to its bound is near it beside its argument, but not beside the bound.
+        let is_below = !term.form.is_epigraph() || inside[inside.len() - 1] - z[last] <= 1e2 * SLACK * sizes[last];
+        is_below && model.group(term).value(&inside) < f64::INFINITY
+    };
+    violation(model, x) <= SLACK && model.terms.iter().all(is_inside)
 }
 
 /// Whether a term's curve is infinite at `end`, an end of its domain.
@@ -87,7 +86,7 @@ fn domains(model: &Model, inset: f64) -> Model {
     let mut domains = Model { curvature, cost, terms: Vec::new(), ..model.clone() };
     for term in &model.terms {
         let mut term = term.clone();
-        if let Some((curve, order)) = plain_curve(model, &term) {
+        if let Some((curve, order)) = model.plain_curve(&term) {
             let (lower, upper) = curve.domain();
             if lower.is_infinite() && upper.is_infinite() {
                 continue;
@@ -113,7 +112,7 @@ fn domains(model: &Model, inset: f64) -> Model {
 fn proves_conflict(model: &Model, iterate: &Iterate, touch: &[f64]) -> bool {
     let (y, mut touch, mut is_strict) = (&iterate.y, touch.to_vec(), false);
     for term in &model.terms {
-        let Some((curve, order)) = plain_curve(model, term) else { continue };
+        let Some((curve, order)) = model.plain_curve(term) else { continue };
         let ((lower, upper), diagonal) = (curve.domain(), term.rows.clone().step_by(order + 1));
         let trace: f64 = diagonal.clone().map(|row| y[row]).sum();
         // The domain may have been inset. With one end, its weights have one sign, and that end is the furthest point.
@@ -170,10 +169,26 @@ fn search(model: &Model, inset: f64, budget: &mut Budget) -> Feasibility {
 /// Settles whether a model, in units of about its own size, has a feasible point.
 pub fn examine(model: &Model, budget: &mut Budget) -> Feasibility {
     let is_open = |term: &Term| {
-        plain_curve(model, term).is_some_and(|(curve, _)| curve.knots().iter().any(|&end| is_open_at(curve, term, end)))
+        model.plain_curve(term).is_some_and(|(curve, _)| curve.knots().iter().any(|&end| is_open_at(curve, term, end)))
     };
     match search(model, 1e-6, budget) {
         Feasibility::Unknown if model.terms.iter().any(is_open) => search(model, 0.0, budget),
         feasibility => feasibility,
     }
+}
+
+/// Whether a point is seen to lie well inside every domain that is not a polyhedron: Slater's condition.
+///
+/// Without one, points far away can be all but feasible and yet have values that no feasible point comes near.
+pub fn has_interior(model: &Model, budget: &mut Budget) -> bool {
+    let mut narrowed = model.clone();
+    for term in &model.terms {
+        narrowed.offset[term.argument().end..term.rows.end].iter_mut().for_each(|offset| *offset -= DEPTH);
+        if let Some((curve, order @ 2..)) = model.plain_curve(term) {
+            let inwards = if curve.domain().0.is_finite() { DEPTH } else { -DEPTH };
+            term.rows.clone().step_by(order + 1).for_each(|row| narrowed.offset[row] -= inwards);
+        }
+    }
+    narrowed.offset == model.offset
+        || matches!(search(&narrowed, 0.0, budget), Feasibility::Point(x) if SLACK * norm_inf(&x) < 0.1 * DEPTH)
 }

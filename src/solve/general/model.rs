@@ -2,6 +2,7 @@
 
 use crate::linalg::vector::{dot, norm_inf};
 use crate::linalg::{Dense, Sparse, factor};
+use crate::prox::vector::Spectral;
 use crate::prox::{Base, Curve, Form, Function, Group};
 use crate::solve::{Point, Program};
 use std::ops::Range;
@@ -107,6 +108,23 @@ impl Model {
             Base::Curve(curve) if term.form == Form::Plain && term.rows.len() == 1 => Some(curve),
             _ => None,
         }
+    }
+
+    /// The curve that a plain term applies to its one row, or to the eigenvalues of its matrix, with their number.
+    pub fn plain_curve(&self, term: &Term) -> Option<(&Curve, usize)> {
+        let Base::Vector(function) = &self.bases[term.base] else { return self.scalar(term).map(|curve| (curve, 1)) };
+        match function.as_spectral()? {
+            Spectral { inner: Base::Curve(curve), symmetric: true, rows, .. } if term.form == Form::Plain => {
+                Some((curve, rows))
+            }
+            _ => None,
+        }
+    }
+
+    /// The order of a term that is the indicator of the positive or the negative semidefinite matrices.
+    pub fn semidefinite_order(&self, term: &Term) -> Option<usize> {
+        let (curve, order) = self.plain_curve(term)?;
+        (order > 1 && curve.is_indicator() && self.bases[term.base].is_homogeneous()).then_some(order)
     }
 
     /// `matrix*x + offset`

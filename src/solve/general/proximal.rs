@@ -22,6 +22,8 @@ pub struct Proximal<'a> {
     /// Where each term has `iterate.y` as a subgradient. At an optimum it is `A*x + b`.
     pub touch: Vec<f64>,
     penalty: f64,
+    /// The penalty is not lowered past this merely because it has done its work.
+    least_penalty: f64,
     damping: f64,
     /// The largest errors in `touch = A*x + b` and in `cost + A'*y = 0`, beyond those of rounding.
     pub residuals: (f64, f64),
@@ -42,12 +44,27 @@ impl<'a> Proximal<'a> {
     /// Starts anywhere, with short steps.
     pub fn cold(model: &'a Model, iterate: Iterate) -> Self {
         let (touch, residuals) = (model.argument(&iterate.x), (f64::INFINITY, f64::INFINITY));
-        Proximal { model, newton: Newton::new(model), iterate, touch, penalty: 1.0, damping: 1e-2, residuals }
+        Proximal {
+            model,
+            newton: Newton::new(model),
+            iterate,
+            touch,
+            penalty: 1.0,
+            least_penalty: 1e2,
+            damping: 1e-2,
+            residuals,
+        }
     }
 
     /// Starts near an optimum.
     pub fn warm(model: &'a Model, iterate: Iterate) -> Self {
         Proximal { penalty: 1e4, damping: 1e-6, ..Self::cold(model, iterate) }
+    }
+
+    /// Starts near an optimum at which one side's point is as large as it likes.
+    pub fn heavy(model: &'a Model, iterate: Iterate) -> Self {
+        let penalty = 1e2 * norm_inf(&iterate.y).max(1.0) / norm_inf(&iterate.x).max(1.0);
+        Proximal { penalty, least_penalty: penalty, damping: 1e-13 * penalty, ..Self::cold(model, iterate) }
     }
 
     pub fn residual(&self) -> f64 {
@@ -235,10 +252,10 @@ impl<'a> Proximal<'a> {
         let is_slow = |now: f64, before: f64| now > 0.01 * before || before.is_infinite() && now > 1e-9;
         let noise = 1e-15 * norm_inf(&self.touch);
         if is_slow(residuals.0, before.0) && residuals.0 > noise && residuals.0 > 1e-3 * residuals.1 {
-            self.penalty = (self.penalty * factor).min(1e14);
+            self.penalty = (self.penalty * factor).min(1e12 * self.least_penalty);
         } else if residuals.0 <= noise {
             // The penalty multiplies rounding into the dual point, and has no more to do.
-            self.penalty = self.penalty.min((self.penalty / 300.0).max(1e2));
+            self.penalty = self.penalty.min((self.penalty / 300.0).max(self.least_penalty));
         }
         if residuals.1 > 10.0 * drag.max(residuals.0).max(1e-13) {
             // The rest is error in the steps, which are too ill-conditioned.

@@ -1,6 +1,6 @@
 //! The order in which the engines are tried, and in what units.
 
-use super::infeasible::{self, Feasibility};
+use super::infeasible::{self, FAR, Feasibility};
 use super::interior::{Conic, Finding};
 use super::model::{self, Iterate, Layout, Model};
 use super::proximal::Proximal;
@@ -8,7 +8,9 @@ use super::tidy::{drop_noise, tidy};
 use super::units::Units;
 use super::{Budget, unbounded};
 use crate::linalg::vector::norm_inf;
+use crate::prox::Curve;
 use crate::solve::{Ending, Point, Program, Run};
+use std::cell::OnceCell;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 const INTERIOR: &str = "interior point";
@@ -27,8 +29,12 @@ struct Search<'a> {
     units: Units,
     /// Whether the model has been examined for infeasibility and unboundedness.
     examined: bool,
+    /// Whether it is known to have an interior point.
+    has_interior: bool,
     /// The proximal engine's last iterate, in the model's own units.
     last: Option<Iterate>,
+    /// A point of modest size, which is feasible if one has been found.
+    fallback: Vec<f64>,
     /// Its last move.
     drift: Iterate,
     /// The entries of its `x`, or zero for those that seemed to be noise.
@@ -39,12 +45,14 @@ struct Search<'a> {
 struct Scaled {
     model: Model,
     units: Units,
+    /// Whether an interior point was found in these units, once one has been looked for.
+    has_interior: OnceCell<bool>,
 }
 
 impl Search<'_> {
     fn scaled(&mut self, units: Units) -> Scaled {
         self.budget.objective = Some((units.objective, self.constant));
-        Scaled { model: units.apply(&self.model), units }
+        Scaled { model: units.apply(&self.model), units, has_interior: OnceCell::new() }
     }
 
     fn check_limits(&self) -> ControlFlow<Ending> {
@@ -63,10 +71,17 @@ impl Search<'_> {
             Feasibility::Conflict(y) => {
                 return Break(Ending::Infeasible { weights: self.layout.by_block(&restore(Vec::new(), y).y) });
             }
-            Feasibility::Point(x) => Some(x),
+            Feasibility::Point(x) => {
+                if norm_inf(&x) < FAR {
+                    self.fallback = restore(x.clone(), Vec::new()).x;
+                }
+                Some(x)
+            }
             Feasibility::Unknown => None,
         };
-        if let Some((from, direction)) = unbounded::examine(&model, candidate, &drift, &mut self.budget) {
+        if let Some((from, direction)) = unbounded::examine(&model, candidate, &drift, &mut self.budget)
+            && (norm_inf(&from) < FAR || infeasible::has_interior(&model, &mut self.budget))
+        {
             let [from, direction] = [from, direction].map(|x| restore(x, Vec::new()).x);
             return Break(Ending::Unbounded { from, direction });
         }
@@ -79,7 +94,18 @@ impl Search<'_> {
         if iterate.size() > SUSPICIOUS {
             self.examine()?;
         }
-        let point = self.layout.point(scaled.units.restore(iterate));
+        let mut restored = scaled.units.restore(iterate);
+        if !self.has_interior && norm_inf(&self.units.express(&restored).x) > FAR && !self.budget.is_spent() {
+            let objective = self.budget.objective.take();
+            self.has_interior =
+                *scaled.has_interior.get_or_init(|| infeasible::has_interior(&scaled.model, &mut self.budget));
+            self.budget.objective = objective;
+            if !self.has_interior {
+                // Such a point proves nothing, but the dual's still gives its bound.
+                restored.x.clone_from(&self.fallback);
+            }
+        }
+        let point = self.layout.point(restored);
         if self.budget.judge.accepts(&point) { Break(Ending::Accepted) } else { Continue(()) }
     }
 
@@ -128,6 +154,32 @@ impl Search<'_> {
         self.follow(scaled, Proximal::cold(&scaled.model, start), 150)
     }
 
+    /// Rounds approach an optimum at infinity too slowly, so this leaps towards it. Constraints that only touch put
+    /// the dual's optimum there.
+    fn leap(&mut self, scaled: &Scaled) -> ControlFlow<Ending> {
+        let Some(mut iterate) = self.last.as_ref().map(|last| scaled.units.express(last)) else { return Continue(()) };
+        let (is_dual, mut size) = (norm_inf(&iterate.y) > norm_inf(&iterate.x), iterate.size());
+        while (30.0..1e15).contains(&size) {
+            if is_dual { &mut iterate.y } else { &mut iterate.x }.iter_mut().for_each(|entry| *entry *= 5.0);
+            let mut method = Proximal::heavy(&scaled.model, iterate);
+            for _ in 0..4 {
+                if self.budget.is_spent() || !method.advance(&mut self.budget) {
+                    return self.check_limits();
+                }
+            }
+            let last = std::mem::replace(&mut size, method.iterate.size());
+            if size < 2.0 * last {
+                break;
+            }
+            // The other side's point is then right to about the reciprocal of this one's size.
+            for noise in [1e2 / size, 0.0].into_iter().filter(|_| size > 1e6) {
+                self.offer(scaled, &tidy(&scaled.model, &method.iterate, &method.touch, noise))?;
+            }
+            iterate = method.iterate;
+        }
+        Continue(())
+    }
+
     /// Clarabel's answer, polished. False if the model has no form in cones.
     fn interior(&mut self, scaled: &Scaled) -> ControlFlow<Ending, bool> {
         let Some(conic) = Conic::new(&scaled.model) else { return Continue(false) };
@@ -154,7 +206,19 @@ impl Search<'_> {
         work(matrix.by_row()).min(work(matrix.by_column())) + work(curvature.by_row()) / 6 > 50_000_000
     }
 
+    /// A bound such as `x >= inf` is a conflict by itself.
+    fn check_bounds(&self) -> ControlFlow<Ending> {
+        let rows = self.model.terms.iter().filter(|term| self.model.scalar(term).is_some_and(Curve::is_indicator));
+        let Some(row) = rows.map(|term| term.rows.start).find(|&row| self.model.offset[row].is_infinite()) else {
+            return Continue(());
+        };
+        let mut y = vec![0.0; self.model.rows()];
+        y[row] = self.model.offset[row].signum();
+        Break(Ending::Infeasible { weights: self.layout.by_block(&y) })
+    }
+
     fn try_everything(&mut self, start: Option<&Point>) -> ControlFlow<Ending> {
+        self.check_bounds()?;
         let scaled = self.scaled(self.units.clone());
         let start = start.filter(|start| start.x.len() == self.model.columns());
         let start = start.map(|start| scaled.units.express(&self.layout.iterate(start))).filter(Iterate::is_finite);
@@ -165,6 +229,7 @@ impl Search<'_> {
             self.proximal(&scaled, start.unwrap_or_else(|| scaled.model.origin()))?;
         }
         self.examine()?;
+        self.leap(&scaled)?;
         // Units that fit the last point suit the problem better, and follow a minimiser that is at infinity.
         for attempt in 0..3 {
             let scaled = self.scaled(Units::fit(&self.model, self.guide.as_deref()));
@@ -186,7 +251,7 @@ impl Search<'_> {
 pub fn run(program: &Program, start: Option<&Point>, budget: Budget) -> Run {
     let (model, layout) = model::flatten(program);
     let (units, constant) = (Units::fit(&model, None), program.constant);
-    let drift = model.origin();
+    let (drift, fallback) = (model.origin(), model.origin().x);
     let mut search = Search {
         model,
         layout,
@@ -195,8 +260,10 @@ pub fn run(program: &Program, start: Option<&Point>, budget: Budget) -> Run {
         method: PROXIMAL,
         units,
         examined: false,
+        has_interior: false,
         last: None,
         drift,
+        fallback,
         guide: None,
     };
     let ending = search.try_everything(start).break_value().unwrap_or(Ending::Stalled);

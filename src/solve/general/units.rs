@@ -9,7 +9,7 @@ use super::newton::conjugate_gradients;
 use crate::linalg::vector::norm_inf;
 use crate::prox::Base;
 
-/// Powers of two, so that a change of units rounds nothing.
+/// Powers of two, so that a change of units rounds nothing, except off the diagonal of a semidefinite cone.
 #[derive(Clone, Debug)]
 pub struct Units {
     pub columns: Vec<f64>,
@@ -35,6 +35,9 @@ struct Fit {
     wishes: Vec<Wish>,
     /// The unit of each row. The entries of one group's argument share one.
     of_row: Vec<usize>,
+    /// A semidefinite cone lets each row and column of its matrix have a unit. So an entry's unit is the
+    /// geometric mean of two on the diagonal: that in `of_row`, and this.
+    partner: Vec<usize>,
     objective: usize,
 }
 
@@ -93,14 +96,40 @@ impl Fit {
         }
     }
 
+    /// Wishes that `number` be the size of its row.
+    fn wish_in_row(&mut self, number: f64, column: (usize, f64), row: usize, trust: f64) {
+        match (self.of_row[row], self.partner[row]) {
+            (unit, partner) if unit == partner => self.wish(number, &[column, (unit, -1.0)], trust),
+            (unit, partner) => self.wish(number, &[column, (unit, -0.5), (partner, -0.5)], trust),
+        }
+    }
+
+    fn add_cone(&mut self, model: &Model, term: &Term, order: usize) {
+        let diagonal = |index: usize| model.columns() + term.rows.start + index * (order + 1);
+        for (place, row) in term.rows.clone().enumerate() {
+            (self.of_row[row], self.partner[row]) = (diagonal(place % order), diagonal(place / order));
+            self.wish_in_row(model.offset[row], (0, 0.0), row, 1.0);
+        }
+    }
+
     fn new(model: &Model, guide: Option<&[f64]>) -> Self {
         let (columns, objective) = (model.columns(), model.columns() + model.rows());
-        let mut fit = Fit { wishes: Vec::new(), of_row: (columns..objective).collect(), objective };
+        let mut fit = Fit {
+            wishes: Vec::new(),
+            of_row: (columns..objective).collect(),
+            partner: (columns..objective).collect(),
+            objective,
+        };
         let mut laws: Vec<Option<Law>> = model.bases.iter().map(|_| None).collect();
         let mut in_use = vec![false; model.rows()];
         for term in &model.terms {
             fit.of_row[term.argument()].fill(columns + term.rows.start);
+            fit.partner[term.argument()].fill(columns + term.rows.start);
             in_use[term.rows.clone()].fill(true);
+            if let Some(order) = model.semidefinite_order(term) {
+                fit.add_cone(model, term, order);
+                continue;
+            }
             let law = laws[term.base].get_or_insert_with(|| Law::of(&model.bases[term.base], term.argument().len()));
             fit.add_term(model, term, law, guide.is_some());
         }
@@ -110,7 +139,7 @@ impl Fit {
             fit.wish(model.offset[row], &[(fit.of_row[row], -1.0)], 1.0);
         }
         for (row, column, entry) in entries(&model.matrix, 0, 0) {
-            fit.wish(entry, &[(column, 1.0), (fit.of_row[row], -1.0)], if in_use[row] { 1.0 } else { FAINT });
+            fit.wish_in_row(entry, (column, 1.0), row, if in_use[row] { 1.0 } else { FAINT });
         }
         for (column, &cost) in model.cost.iter().enumerate() {
             fit.wish(cost, &[(column, 1.0), (objective, -1.0)], 1.0);
@@ -178,7 +207,10 @@ impl Units {
         let fit = Fit::new(model, guide);
         let logarithms = fit.solve();
         let columns: Vec<f64> = logarithms[..model.columns()].iter().copied().map(power_of_two).collect();
-        let mut rows: Vec<f64> = fit.of_row.iter().map(|&unit| power_of_two(logarithms[unit])).collect();
+        let mean = |(&unit, &partner): (&usize, &usize)| {
+            (power_of_two(logarithms[unit]) * power_of_two(logarithms[partner])).sqrt()
+        };
+        let mut rows: Vec<f64> = fit.of_row.iter().zip(&fit.partner).map(mean).collect();
         for term in model.terms.iter().filter(|term| model.scalar(term).is_some_and(|curve| curve.is_indicator())) {
             let (places, entries) = model.matrix.by_row().lane(term.rows.start);
             let sizes: Vec<f64> = places.iter().zip(entries).map(|(&j, entry)| entry * columns[j as usize]).collect();
