@@ -174,7 +174,7 @@ pub(super) fn solve(
     } else if bound.status != Status::Infeasible && bound.variables.len() == solver.dual.problem.variables.len() {
         let values = bound.variables;
         let cost = if solver.dual.problem.sense == Sense::Minimize { bound.primal_value } else { -bound.primal_value };
-        certificate.dual_side = Some(Side { values, cost, residual: bound.primal_residual });
+        certificate.dual_side = Some(Side { values, cost, residual: bound.primal_residual, doubt: 0.0 });
     }
     let blocks = solver.dual.split.blocks.iter().enumerate().filter(|(_, block)| !block.is_convex);
     let size: usize = lowered.program.blocks.iter().map(|block| block.map.entries() + 100 * block.offset.len()).sum();

@@ -96,13 +96,13 @@ impl Evaluator<'_> {
             _ if constraint.is_semidefinite() => Value::Scalar(largest_eigenvalue(&*excess.dense()?)),
             _ => excess.map(|entry| entry.max(0.0))?,
         };
-        if amounts.largest()? == 0.0 {
-            return Ok(Violation::default());
-        }
         if let (true, 0.0, Value::Scalar(absolute)) = (constraint.is_semidefinite(), self.floor, &amounts) {
             let magnitudes = self.magnitude(&constraint.lhs)?.plus(&self.magnitude(&constraint.rhs)?)?;
             let relative = largest_eigenvalue(&balanced(&*excess.dense()?, &*magnitudes.dense()?)).min(1.0);
             return Ok(Violation { absolute: *absolute, relative });
+        }
+        if amounts.largest()? == 0.0 {
+            return Ok(Violation::default());
         }
         // The sides' own sizes are a cheap floor under their magnitudes, and are enough for mere rounding.
         let sizes = self.value(&constraint.lhs)?.zip(&self.value(&constraint.rhs)?, |a, b| a.abs().min(b.abs()))?;

@@ -12,6 +12,8 @@ pub struct Side {
     pub cost: f64,
     /// The worst violation of a constraint or of a domain.
     pub residual: Violation,
+    /// How much of the cost may be owed to that violation.
+    pub doubt: f64,
 }
 
 /// An evaluator at `values` that takes every point as inside every set.
@@ -37,7 +39,7 @@ impl Side {
         }
         // An inner problem can be unbounded, but a point that is worth NaN is worth nothing.
         let cost = if cost.is_nan() { f64::INFINITY } else { cost };
-        Ok(Side { values, cost, residual: residual.max(evaluator.worst()) })
+        Ok(Side { values, cost, residual: residual.max(evaluator.worst()), doubt: 0.0 })
     }
 
     /// What the objective would be if none of its terms cancelled another.
@@ -48,7 +50,9 @@ impl Side {
 
     /// Whether this is the better bound: a feasible point beats any other, and then the lower cost wins.
     pub fn improves_on(&self, other: &Side, tolerance: f64) -> bool {
-        let rank = |side: &Side| (side.cost == f64::INFINITY, side.residual.relative.max(tolerance), side.cost);
+        let rank = |side: &Side| {
+            (side.cost == f64::INFINITY, side.residual.relative.max(tolerance), side.cost + 2.0 * side.doubt)
+        };
         rank(self) <= rank(other)
     }
 }

@@ -36,6 +36,14 @@ impl Budget<'_> {
         self.limits.reached(self.iterations)
     }
 
+    /// Works on a side problem, whose values are not reported.
+    fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let objective = self.objective.take();
+        let result = work(self);
+        self.objective = objective;
+        result
+    }
+
     fn report(&mut self, primal: f64, dual: f64) {
         if let Some((unit, constant)) = self.objective {
             self.judge.progress(self.iterations, unit * primal + constant, unit * dual + constant);

@@ -250,7 +250,7 @@ impl<'a> Proximal<'a> {
             _ => 1.3,
         };
         let is_slow = |now: f64, before: f64| now > 0.01 * before || before.is_infinite() && now > 1e-9;
-        let noise = 1e-15 * norm_inf(&self.touch);
+        let noise = 1e-15 * norm_inf(&self.iterate.x).max(1.0);
         if is_slow(residuals.0, before.0) && residuals.0 > noise && residuals.0 > 1e-3 * residuals.1 {
             self.penalty = (self.penalty * factor).min(1e12 * self.least_penalty);
         } else if residuals.0 <= noise {

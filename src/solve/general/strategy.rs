@@ -31,6 +31,8 @@ struct Search<'a> {
     examined: bool,
     /// Whether it is known to have an interior point.
     has_interior: bool,
+    /// The same of its dual, once that has been asked.
+    dual_has_interior: Option<bool>,
     /// The proximal engine's last iterate, in the model's own units.
     last: Option<Iterate>,
     /// A point of modest size, which is feasible if one has been found.
@@ -89,6 +91,14 @@ impl Search<'_> {
         Continue(())
     }
 
+    /// Whether far points of the dual can be trusted not to hide a true gap. Those of a sum of curves can.
+    fn dual_has_interior(&mut self) -> bool {
+        *self.dual_has_interior.get_or_insert_with(|| {
+            self.model.terms.iter().all(|term| self.model.scalar(term).is_some())
+                || self.budget.aside(|budget| unbounded::rises_everywhere(&self.units.apply(&self.model), budget))
+        })
+    }
+
     fn offer(&mut self, scaled: &Scaled, iterate: &Iterate) -> ControlFlow<Ending> {
         // Beside huge numbers any residual looks small.
         if iterate.size() > SUSPICIOUS {
@@ -96,14 +106,15 @@ impl Search<'_> {
         }
         let mut restored = scaled.units.restore(iterate);
         if !self.has_interior && norm_inf(&self.units.express(&restored).x) > FAR && !self.budget.is_spent() {
-            let objective = self.budget.objective.take();
-            self.has_interior =
-                *scaled.has_interior.get_or_init(|| infeasible::has_interior(&scaled.model, &mut self.budget));
-            self.budget.objective = objective;
+            let look = || self.budget.aside(|budget| infeasible::has_interior(&scaled.model, budget));
+            self.has_interior = *scaled.has_interior.get_or_init(look);
             if !self.has_interior {
                 // Such a point proves nothing, but the dual's still gives its bound.
                 restored.x.clone_from(&self.fallback);
             }
+        }
+        if norm_inf(&self.units.express(&restored).y) > SUSPICIOUS && !self.dual_has_interior() {
+            restored.y.fill(0.0);
         }
         let point = self.layout.point(restored);
         if self.budget.judge.accepts(&point) { Break(Ending::Accepted) } else { Continue(()) }
@@ -159,6 +170,9 @@ impl Search<'_> {
     fn leap(&mut self, scaled: &Scaled) -> ControlFlow<Ending> {
         let Some(mut iterate) = self.last.as_ref().map(|last| scaled.units.express(last)) else { return Continue(()) };
         let (is_dual, mut size) = (norm_inf(&iterate.y) > norm_inf(&iterate.x), iterate.size());
+        if is_dual && size >= 30.0 && !self.dual_has_interior() {
+            return Continue(());
+        }
         while (30.0..1e15).contains(&size) {
             if is_dual { &mut iterate.y } else { &mut iterate.x }.iter_mut().for_each(|entry| *entry *= 5.0);
             let mut method = Proximal::heavy(&scaled.model, iterate);
@@ -261,6 +275,7 @@ pub fn run(program: &Program, start: Option<&Point>, budget: Budget) -> Run {
         units,
         examined: false,
         has_interior: false,
+        dual_has_interior: None,
         last: None,
         drift,
         fallback,

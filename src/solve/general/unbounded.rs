@@ -147,6 +147,20 @@ fn promise(model: &Model) -> Vec<f64> {
     promise
 }
 
+/// Whether the objective is seen to rise in every direction, which is Slater's condition on the dual.
+pub fn rises_everywhere(model: &Model, budget: &mut Budget) -> bool {
+    const REWARD: f64 = 1e-5;
+    let mut rng = fastrand::Rng::with_seed(0);
+    let reward: Vec<f64> = (0..model.columns()).map(|_| REWARD * (0.5 + rng.f64())).collect();
+    // A level direction earns this reward or its opposite.
+    [1.0, -1.0].into_iter().all(|sign| {
+        let mut ridged = with_ridge(&recession(model));
+        add_scaled(&mut ridged.cost, sign, &reward);
+        let mut method = Proximal::cold(&ridged, ridged.origin());
+        (0..15).all(|_| method.advance(budget)) && norm_inf(&method.iterate.x) < 1e-3 * REWARD
+    })
+}
+
 /// A point where the objective is finite.
 fn feasible_point(model: &Model, budget: &mut Budget) -> Option<Vec<f64>> {
     let ridged = Model { cost: vec![0.0; model.columns()], ..with_ridge(model) };
