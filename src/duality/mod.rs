@@ -14,7 +14,7 @@ pub use explain::slackness;
 pub use split::{Block, Origin, Split, Usage};
 
 use crate::calculus::{Calculus, Step, tidy, tidy_constraints};
-use crate::expr::{Assumption, Constraint, Expr, Sense, Substitution};
+use crate::expr::{Assumption, Constraint, Expr, Sense, Substitution, entrywise};
 use crate::model::{Labelled, Problem};
 use crate::syntax::Diagnostic;
 use finish::{in_reading_order, with_known_sums, with_signs_of_scales};
@@ -91,9 +91,10 @@ impl Dual {
             .collect();
         let printed = |expr: &Expr| renamed.apply(&reduced.solved.apply(expr));
 
-        let objective = tidy(&renamed.apply(&reduced.objective), facts);
-        let constraints: Vec<Constraint> =
-            reduced.constraints.iter().map(|one| one.map(|side| renamed.apply(side))).collect();
+        // The dual's file does not repeat the user's `def`s.
+        let written = |expr: &Expr| entrywise::inlined(&renamed.apply(expr));
+        let objective = tidy(&written(&reduced.objective), facts);
+        let constraints: Vec<Constraint> = reduced.constraints.iter().map(|one| one.map(written)).collect();
         let constraints = tidy_constraints(&constraints, facts);
         let objective = with_known_sums(objective, &constraints);
         let constraints = Labelled::numbered(with_signs_of_scales(&objective, constraints, facts));

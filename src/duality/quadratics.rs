@@ -2,8 +2,8 @@
 
 use super::terms::{Conjugated, Kind, Unknown};
 use super::{Block, Split, Usage};
-use crate::atoms::{MATRIX_FRAC, QUAD_FORM};
-use crate::calculus::quadratic::Quadratic;
+use crate::atoms::MATRIX_FRAC;
+use crate::calculus::quadratic::{self, Quadratic};
 use crate::calculus::{Calculus, Conjugate};
 use crate::expr::build::{self, matmul, total};
 use crate::expr::{Constraint, Evaluator, Expr, Lambda, Node, Over, Relation, Structure, entrywise};
@@ -17,12 +17,14 @@ const FARTHEST_CENTRE: f64 = 100.0;
 /// The variable of a block that is a quadratic in one shifted variable.
 fn variable_of(block: &Block) -> Option<Expr> {
     let (function, arg) = (&block.function, &block.arg);
-    let is_square = function.body == total(&function.formal.pow(2)) || function.body.args_of(&QUAD_FORM).is_some();
+    let is_square =
+        || total(&block.value()).terms().iter().all(|term| term.is_affine() || quadratic::is_quadratic(term));
     let is_one_group = match &block.usage {
         Usage::Weighted(weight) => weight.is_scalar() && function.over != Over::Rows,
         Usage::Epigraph(height) => height.is_scalar(),
     };
-    (is_square && is_one_group && block.scale.is_none() && arg.shape().is_column()).then_some(())?;
+    (is_one_group && block.scale.is_none() && arg.shape().is_column() && block.is_convex && is_square())
+        .then_some(())?;
     let variable = arg.partition(Expr::is_constant).1.split_constant().1;
     let (slope, offset) = entrywise::relate(arg, &variable)
         .filter(|(slope, _)| variable.is_variable() && slope.is_scalar() && variable.shape() == arg.shape())?;
@@ -32,6 +34,9 @@ fn variable_of(block: &Block) -> Option<Expr> {
 
 /// One term for each variable that has several quadratics, of which some are in constraints.
 pub(super) fn joint(split: &Split, calculus: &Calculus<'_>) -> Vec<Conjugated> {
+    if split.blocks.iter().all(|block| block.height_dual.is_none()) {
+        return Vec::new();
+    }
     let mut members: HashMap<Expr, Vec<usize>> = HashMap::new();
     for (place, block) in split.blocks.iter().enumerate() {
         variable_of(block).into_iter().for_each(|variable| members.entry(variable).or_default().push(place));

@@ -138,9 +138,9 @@ impl Problem {
         let mut facts = scope.facts.clone();
         let terms = objective.terms();
         let sets = terms.iter().filter_map(Expr::as_set).flatten();
-        sets.chain(constraints.iter().map(|one| &one.constraint))
-            .filter(|one| one.is_affine() && !one.is_constant())
-            .for_each(|one| facts.assume(one));
+        // An equation is no bound: on its one point, any function would be convex.
+        let bounds = constraints.iter().map(|one| &one.constraint).filter(|one| one.relation != Relation::Equal);
+        sets.chain(bounds).filter(|one| one.is_affine() && !one.is_constant()).for_each(|one| facts.assume(one));
         let objective = spelling::read(objective, &facts, &mut scope.spans);
         for one in &mut constraints {
             one.constraint = one.constraint.map(|side| spelling::read(side, &facts, &mut scope.spans));

@@ -2,6 +2,8 @@
 
 mod command;
 mod data;
+mod duals;
+mod laws;
 mod mutations;
 mod scalar;
 mod syntax;

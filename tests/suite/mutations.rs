@@ -151,7 +151,7 @@ fn assert_sound(name: &str, bytes: &[u8], options: &Options) {
     }
 }
 
-fn seeded() -> ProptestConfig {
+pub fn seeded() -> ProptestConfig {
     let config = ProptestConfig::default();
     let rng_seed = if config.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { config.rng_seed };
     ProptestConfig { rng_seed, failure_persistence: None, ..config }

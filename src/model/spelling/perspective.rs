@@ -24,6 +24,9 @@ pub(super) fn perspective(expr: &Expr, facts: &Facts) -> Option<Expr> {
         divisors.into_iter().find(|scale| factors.iter().any(|(base, _)| base == scale) && may_vanish(scale))?;
     let sign = [1, -1].into_iter().find(|sign| facts.knows(&(&scale * *sign), Relation::GreaterEq))?;
     let (weight, core) = expr.split_factors(|base| base.is_constant() && *base != scale);
+    if let Some((function, one)) = of_constants(&core, &scale).filter(|_| sign > 0 && !scale.is_constant()) {
+        return Some(weight * build::apply(function, one, Some(scale)));
+    }
     (degree(&core, &scale)? == 1).then_some(())?;
     let at_unit = |expr: &Expr| {
         expr.rewrite(&mut |part| {
@@ -50,13 +53,30 @@ pub(super) fn perspective(expr: &Expr, facts: &Facts) -> Option<Expr> {
             entrywise::relate(leaf, arg).filter(|(_, offset)| offset.is_zero() && leaf.shape() == arg.shape())?;
         Some((leaf.clone(), slope * &formal))
     };
-    let (inner_weight, body) =
-        at_unit(&leaves.iter().map(in_formal).collect::<Option<Substitution>>()?.apply(&core)).split_constant();
+    let (inner_weight, body) = at_unit(
+        &leaves
+            .iter()
+            .map(in_formal)
+            .chain([Some((scale.clone(), scale.clone()))])
+            .collect::<Option<Substitution>>()?
+            .apply(&core),
+    )
+    .split_constant();
     (body.variables() == [formal.clone()]).then_some(())?;
     let whole =
         || scale.is_scalar().then(|| Lambda::new(&formal, body.clone(), Over::Whole)).filter(|_| body.is_scalar());
     let function = entrywise::function_of(&body, &formal).or_else(whole)?;
     Some(weight * inner_weight * build::apply(function, arg.clone(), Some(scale * sign)))
+}
+
+/// `s*f(c/s)`, with only constants over `s`, as a function of `1/s`, and the ones that it is applied to.
+fn of_constants(core: &Expr, scale: &Expr) -> Option<(Lambda, Expr)> {
+    let formal = Expr::variable("z", scale.shape().clone());
+    let body = core.replace(scale, &formal.pow(-1)) * &formal;
+    let divides = |part: &Expr| part.factors().1.iter().any(|(base, power)| *power < 0 && !base.is_constant());
+    (body.variables() == [formal.clone()] && !body.any(&mut |part| divides(part)) && !body.is_affine()).then_some(())?;
+    let whole = || (scale.is_scalar() && body.is_scalar()).then(|| Lambda::new(&formal, body.clone(), Over::Whole));
+    Some((entrywise::function_of(&body, &formal).or_else(whole)?, Expr::ones(scale.shape())))
 }
 
 /// The affine expressions that are divided by `scale`, or raised to a power beside it.
