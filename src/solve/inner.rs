@@ -5,7 +5,9 @@ use super::lower::separable;
 use super::{Ending, Lowered, Options};
 use crate::calculus::scalar;
 use crate::duality::Split;
-use crate::expr::{EvalError, Evaluator, Expr, Extremum, Goal, InnerSolver, Sense, Substitution, Value, build};
+use crate::expr::{
+    EvalError, Evaluator, Expr, Extremum, Goal, InnerSolver, Sense, Substitution, Value, build, entrywise,
+};
 use crate::model::{Problem, Scope};
 
 /// The error in the optimality conditions that is aimed for, and the most that is let pass.
@@ -68,11 +70,26 @@ fn solve_at(problem: &Extremum, outer: &[(Expr, Value)], parameters: &Evaluator<
         .map(fixed)
         .collect::<Substitution>()
         .apply(&(signed + build::indicator(problem.constraints.clone())));
-    let (value, point) = match least_by_entry(&cost, &problem.variables, parameters) {
+    if let ([variable], Some((rows, cols)), false) = (&problem.variables[..], cost.shape().sizes(), cost.is_scalar()) {
+        // A body that is an array is a problem in one number for each of its entries.
+        let function = entrywise::function_of(&cost, variable)
+            .ok_or_else(|| EvalError::Invalid(format!("`{cost}` is not a scalar")))?;
+        let at = |entry: usize| {
+            let minimum = scalar::minimum(&function, entry, parameters)?;
+            let least = (minimum.value, minimum.points.first().copied().map(Value::Scalar));
+            Ok(answer(problem.goal, least)?.as_scalar().unwrap_or(f64::NAN))
+        };
+        return Ok(Value::from_entries(rows, cols, (0..rows * cols).map(at).collect::<Result<_, EvalError>>()?));
+    }
+    let least = match least_by_entry(&cost, &problem.variables, parameters) {
         Some(least) => least,
         None => least_of_program(&cost, &problem.variables, parameters)?,
     };
-    match problem.goal {
+    answer(problem.goal, least)
+}
+
+fn answer(goal: Goal, (value, point): Least) -> Result<Value, EvalError> {
+    match goal {
         Goal::Infimum => Ok(Value::Scalar(value)),
         Goal::Supremum => Ok(Value::Scalar(0.0 - value)),
         Goal::Argmin => point.ok_or_else(|| EvalError::Invalid("this `argmin` has no minimiser".into())),

@@ -21,10 +21,11 @@ impl Evaluator<'_> {
             Semantics::Entrywise(function) => {
                 values[0] = self.clamped(&values[0], atom.domain, &args[0])?;
                 match &values[..] {
-                    [only] if atom.name == "lambert_w" && only.largest()?.is_infinite() => only
-                        .zip(&self.logarithm(&args[0])?, |x, log| {
+                    [only] if atom.name == "lambert_w" && only.largest()?.is_infinite() => {
+                        only.zip(&self.logarithm(&args[0])?, |x, log| {
                             if x == f64::INFINITY { large_omega(log) } else { function(&[x]) }
-                        }),
+                        })
+                    }
                     [only] => only.map(|x| function(&[x])),
                     [first, second] => first.zip(second, |a, b| function(&[a, b])),
                     _ => entry_by_entry(&values, &mut |entries| function(entries)),

@@ -114,6 +114,7 @@ impl<'a> Certificate<'a> {
                 dual.residual
             );
         }
+        primal.doubt += if proved { 0.0 } else { self.rounding_doubt(point) };
         self.keep_primal(primal, point, proved);
         if proved || self.dual_side.as_ref().is_none_or(|best| dual.improves_on(best, self.tolerance)) {
             self.dual_side = Some(dual);

@@ -51,11 +51,6 @@ impl Certificate<'_> {
     pub(super) fn add_doubts(&self, primal: &mut Side, dual: &mut Side, point: &Point) {
         let program = &self.lowered.program;
         let blocks = || program.blocks.iter().zip(&point.y);
-        // The test of an epigraph is itself rounded.
-        for (block, y) in blocks().filter(|(block, _)| block.function.form.is_epigraph()) {
-            let terms = block.argument(&point.x).into_iter().zip(y).map(|(z, y)| (z * y).abs());
-            primal.doubt += f64::EPSILON * terms.sum::<f64>();
-        }
         if primal.residual.relative > HARMLESS {
             for (block, y) in blocks() {
                 let z = block.argument(&point.x);
@@ -70,6 +65,14 @@ impl Certificate<'_> {
             blocks().for_each(|(block, y)| block.map.add_transposed_product(y, &mut imbalance));
             dual.doubt = imbalance.iter().zip(&point.x).map(|(imbalance, x)| (imbalance * x).abs()).sum();
         }
+    }
+
+    /// How much a value may owe to rounding in the tests of epigraphs, which a far point can pass by luck.
+    pub(super) fn rounding_doubt(&self, point: &Point) -> f64 {
+        let epigraphs =
+            self.lowered.program.blocks.iter().zip(&point.y).filter(|(block, _)| block.function.form.is_epigraph());
+        let terms = epigraphs.flat_map(|(block, y)| block.argument(&point.x).into_iter().zip(y));
+        f64::EPSILON * terms.map(|(z, y)| (z * y).abs()).sum::<f64>()
     }
 
     /// The gap, with its doubts, beside the problem's own scale. Its costlier measures are taken only if they matter.
