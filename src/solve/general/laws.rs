@@ -59,20 +59,37 @@ impl Law {
             Curve::Entropy => Law { sizes: vec![(1.0, 0.03)], ..Law::default() }.grows(1.0, 1.0, 1.0),
             Curve::AbsPower(p) | Curve::Power(p) => Law::default().grows(*p, 1.0, 1.0 / p.abs().max(1.0).powi(2)),
             Curve::Formula(_) => {
-                let trust = 0.3 / (curve.knots().len() - 1) as f64;
-                curve.knots().windows(2).enumerate().fold(Law::default(), |mut law, (piece, ends)| {
-                    let inside = match (ends[0].is_finite(), ends[1].is_finite()) {
-                        (true, true) => ends[0].midpoint(ends[1]),
-                        (true, false) => ends[0] + ends[0].abs().max(1.0),
-                        (false, true) => ends[1] - ends[1].abs().max(1.0),
-                        (false, false) => 1.0,
-                    };
-                    let jet = curve.jet(piece, inside);
-                    law.sizes.push((inside, trust));
-                    law.grows(1.0, jet.slope.abs() + (jet.curvature * inside).abs(), trust)
-                })
+                let pieces = curve.knots().len() - 1;
+                (0..pieces).fold(Law::default(), |law, piece| law.with_piece(curve, piece, 1.0 / pieces as f64))
             }
         }
+    }
+
+    /// Reads a formula's law off its curvature: a power of the argument, up to the size at which that power changes.
+    fn with_piece(mut self, curve: &Curve, piece: usize, trust: f64) -> Self {
+        let (lower, upper) = (curve.knots()[piece], curve.knots()[piece + 1]);
+        let (start, side) = match (lower.is_finite(), upper.is_finite()) {
+            (false, true) => (upper, -1.0),
+            (is_finite, _) => (if is_finite { lower } else { 0.0 }, 1.0),
+        };
+        let jet_at = |distance: f64| curve.jet(piece, start + side * distance);
+        let is_inside = |distance: &f64| 1e-9 * start.abs() < *distance && *distance < upper - lower;
+        let distances = (-40..=40).map(|power| 4f64.powi(power)).filter(is_inside);
+        let mut samples =
+            distances.map(|distance| (distance, jet_at(distance).curvature)).filter(|sample| sample.1.is_normal());
+        let (Some(first), Some(mut last)) = (samples.next(), samples.next()) else {
+            return self.grows(1.0, jet_at(0.5 * (upper - lower).min(1.0)).slope, trust);
+        };
+        let power_between = |a: (f64, f64), b: (f64, f64)| (b.1 / a.1).ln() / (b.0 / a.0).ln();
+        let power = power_between(first, last);
+        for sample in samples {
+            if (power_between(last, sample) - power).abs() > 0.5 {
+                self.sizes.push((last.0, trust));
+                return self.grows(2.0, last.1, trust);
+            }
+            last = sample;
+        }
+        self.grows(2.0 + power, last.1 / last.0.powf(power), trust / (2.0 + power).abs().max(1.0).powi(2))
     }
 
     fn of_pieces(curve: &PiecewiseQuadratic) -> Self {
