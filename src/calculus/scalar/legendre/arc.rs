@@ -14,7 +14,7 @@ impl Reasoner<'_> {
     }
 
     fn held_at(&self, point: &Expr, value: &Expr, until: Expr) -> Branch {
-        Branch { until, value: point * &self.z - value, point: point.clone(), slope: None }
+        Branch { until, value: point * &self.z - value, point: point.clone(), slope: None, in_point: None }
     }
 
     /// The transforms of the arcs of a formula between its points of inflection, from the left.
@@ -101,8 +101,10 @@ impl Reasoner<'_> {
             self.attempt(|| self.solve(&(slope - &self.target), arc)).map(|point| point.replace(&self.target, &self.z));
         let point = self.tidy(&solved.or_else(|| self.derivative(known.as_ref()?))?, &range);
         let point = self.with_completed_squares(&point);
+        let in_point = known.is_none().then(|| &self.z * slope - formula);
         let value = known.unwrap_or_else(|| &point * &self.z - self.at(formula, &point));
-        let mut branches = vec![Branch { until: range.upper.clone(), value, point, slope: Some(slope.clone()) }];
+        let mut branches =
+            vec![Branch { until: range.upper.clone(), value, point, slope: Some(slope.clone()), in_point }];
         let mut from = range.lower.clone();
         if !is_infinite(&arc.lower) && !is_infinite(&range.lower) {
             branches.insert(0, self.held_at(&arc.lower, &self.end_value(formula, arc, -1)?, range.lower));

@@ -1,7 +1,7 @@
 //! The conjugate, as a person would write it.
 
 use super::join::Run;
-use super::{Transform, with_zero_weights};
+use super::{Branch, Transform, with_zero_weights};
 use crate::atoms::{ABS, ENTR, HUBER, INV_POS, LOG, MAXIMUM};
 use crate::calculus::scalar::symbolic::{Licence, Reasoner, Span, is_infinite, shortest};
 use crate::calculus::{Calculus, Conjugate};
@@ -22,7 +22,7 @@ pub fn conjugate(f: &Lambda, y: &Expr, calculus: &Calculus<'_>) -> Option<Conjug
         let study = reasoner.study(&body)?;
         let mut transform = reasoner.transform(&study)?;
         for (span, branch) in transform.spans().iter().zip(&mut transform.branches) {
-            branch.value = reasoner.readable(&branch.value, span)?;
+            branch.value = reasoner.readable(branch, span)?;
         }
         let result = Conjugate {
             finite: reasoner.conjugate_formula(&transform, study.is_even)?,
@@ -49,12 +49,22 @@ fn domain(transform: &Transform, is_even: bool, y: &Expr) -> Vec<Constraint> {
 
 impl Reasoner<'_> {
     /// The shortest form of one branch that also has the right value at the ends of its span.
-    fn readable(&self, value: &Expr, span: &Span) -> Option<Expr> {
+    fn readable(&self, Branch { value, point, in_point, .. }: &Branch, span: &Span) -> Option<Expr> {
         if span.lower == span.upper {
             return Some(self.neat(&self.limit(value, span, -1).filter(|value| !is_infinite(value))?));
         }
         let mut forms = self.forms(value, span);
         forms.extend(self.with_entropy(value, span));
+        let is_plain = self.quadratic(value).is_some() || forms.iter().any(|form| form.size() < 16);
+        if let Some(in_point) = in_point.as_ref().filter(|_| !is_plain) {
+            // Where the point lies is no longer known, so only algebra that needs no signs is safe.
+            let is_rational = |part: &Expr| part.is_constant() || !matches!(part.node(), Node::Call(..));
+            let plain = match in_point.any(&mut |part| !is_rational(part)) {
+                true => build::expand(in_point),
+                false => self.neat(in_point),
+            };
+            forms.extend(self.forms(&self.at(&plain, point), span));
+        }
         let is_regular = |form: &Expr, side: i64| {
             is_infinite(span.end(side)) || self.attempt(|| self.value_at(form, span.end(side))).is_some()
         };

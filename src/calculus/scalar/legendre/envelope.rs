@@ -84,6 +84,9 @@ impl Reasoner<'_> {
             let ends_first = self.precedes(&own.until, &other.until)? && ours.len() > 1;
             let span = Span::new(&lower, if ends_first { &own.until } else { &other.until });
             let excess = self.tidy(&(&other.value - &own.value), &span);
+            if let Some((slope, _)) = self.line(&excess).filter(|(slope, _)| self.strict_sign(slope, &span).is_none()) {
+                self.supposed_nonzero(&slope, Licence::Scalars);
+            }
             match self.of_monotone(&excess, &span, 1, Ask::Cut(Licence::Scalars))? {
                 Found::Sign(1) => break,
                 Found::Sign(_) => branches.push(Branch { until: span.upper.clone(), ..own.clone() }),

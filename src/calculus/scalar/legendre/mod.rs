@@ -28,6 +28,8 @@ struct Branch {
     point: Expr,
     /// The derivative that equals `y` at that point, unless the point is a knot.
     slope: Option<Expr>,
+    /// The value as a function of the point, `x*f'(x) - f(x)`, where it has no customary form.
+    in_point: Option<Expr>,
 }
 
 /// A supremum that is finite from `from` to the end of the last branch.

@@ -154,7 +154,7 @@ impl Reasoner<'_> {
         {
             let change = self.neat(&(&far - near));
             ways.push(inner + &change * SOFT_THRESHOLD.of([z, knot]));
-            ways.push(self.neat(&far) * z - change * CLIP.of([z, &-knot, knot]));
+            ways.extend((!inner.is_zero()).then(|| self.neat(&far) * z - change * CLIP.of([z, &-knot, knot])));
         }
         if let ([zero, line], Some((slope, offset))) = (run.formulas, self.line(&run.formulas[1]))
             && zero.is_zero()
@@ -173,7 +173,10 @@ impl Reasoner<'_> {
             };
             cases.last_mut()?.0 = near;
             cases.push((Vec::new(), formulas.last()?.clone()));
-            ways.extend([build::piecewise(cases), sign * self.at(&self.increasing(run)?, &size)]);
+            ways.push(build::piecewise(cases));
+            if !run.formulas.iter().all(Expr::is_affine) {
+                ways.push(sign * self.at(&self.increasing(run)?, &size));
+            }
         }
         shortest(ways)
     }

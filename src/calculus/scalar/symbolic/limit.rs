@@ -61,7 +61,12 @@ impl Reasoner<'_> {
     pub fn limit(&self, expr: &Expr, span: &Span, side: i64) -> Option<Expr> {
         let end = span.end(side);
         let direct = (expr.is_constant() || !is_infinite(end)).then(|| self.attempt(|| self.value_at(expr, end)));
-        direct.flatten().or_else(|| {
+        let termwise = || {
+            let Node::Add(terms) = expr.node() else { return None };
+            let finite = |term| self.limit(term, span, side).filter(|limit| !is_infinite(limit));
+            Some(build::add(terms.iter().map(finite).collect::<Option<Vec<_>>>()?))
+        };
+        direct.flatten().or_else(|| (!expr.is_affine()).then(|| self.attempt(termwise))?).or_else(|| {
             self.attempt(|| {
                 let approach = Approach { reasoner: self, span, side };
                 let leading = approach.leading(expr)?;

@@ -221,6 +221,14 @@ impl<'a> Reasoner<'a> {
             || (!is_infinite(a) && !is_infinite(b) && self.facts.holds(&self.restored(&(a - b)), Relation::Equal))
     }
 
+    /// The sign of a constant that is known only not to have the other, taking it as not zero either.
+    pub fn supposed_nonzero(&self, constant: &Expr, licence: Licence) -> Option<i64> {
+        self.attempt(|| {
+            let sign = self.weak_sign(constant, &Span::line())?;
+            self.suppose(&(constant * sign), true, licence).then_some(sign)
+        })
+    }
+
     /// Takes a constant whose sign nothing decides as nonnegative, or positive, and records that.
     pub fn suppose(&self, constant: &Expr, is_strict: bool, licence: Licence) -> bool {
         let ask = if is_strict { Ask::Strict } else { Ask::Weak };
