@@ -245,7 +245,29 @@ impl Facts {
                 .iter()
                 .any(|(weak, strong)| text.contains(weak) && texts.contains(&text.replace(weak, strong)))
         };
-        used.iter().filter(|one| !is_implied(&one.to_string()) && seen.insert(one.to_string())).cloned().collect()
+        // `p > 1` says all that `p >= 0` does.
+        let bound = |one: &Assumption| match one {
+            Assumption::Holds(claim) if claim.relation != Relation::NotEqual && !claim.is_semidefinite() => {
+                let shift = Interval::point(claim.rhs.as_number()?.value());
+                Some((claim.lhs.clone(), Interval::related(claim.relation).plus(shift)))
+            }
+            _ => None,
+        };
+        let mut tightest: HashMap<Expr, Interval> = HashMap::new();
+        for (subject, range) in used.iter().filter_map(bound) {
+            tightest.entry(subject).and_modify(|known| *known = known.intersection(range)).or_insert(range);
+        }
+        let is_tight = |(subject, range): (Expr, Interval)| {
+            let best = tightest[&subject];
+            (range.lower.is_finite() && range.lower >= best.lower)
+                || (range.upper.is_finite() && range.upper <= best.upper)
+        };
+        used.iter()
+            .filter(|one| {
+                bound(one).is_none_or(is_tight) && !is_implied(&one.to_string()) && seen.insert(one.to_string())
+            })
+            .cloned()
+            .collect()
     }
 }
 

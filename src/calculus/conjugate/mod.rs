@@ -59,6 +59,12 @@ impl Calculus<'_> {
                 self.step("Fenchel-Moreau", "A closed convex function is its own biconjugate.", [("f**(x)", f)]);
                 return f.clone();
             }
+            if let Some(entry) = structure::separable(f, x)
+                && let Some(envelope) = super::scalar::envelope(&entry, self)
+            {
+                let whole = Conjugate::of(&envelope.replace(&entry.formal, x));
+                return Conjugate { finite: build::total(&whole.finite.broadcast(x.shape())), ..whole }.whole();
+            }
             let once = self.conjugate(f, x, y).whole();
             self.by_definition(&once, y, x).whole()
         })

@@ -9,7 +9,7 @@ mod profile;
 mod symbolic;
 mod unfold;
 
-pub use legendre::{conjugate, prox};
+pub use legendre::{conjugate, envelope, prox};
 pub use numeric::{Arc, Curves, arcs};
 pub use profile::profile;
 

@@ -32,7 +32,7 @@ pub(in crate::calculus) fn instantiate(atom: &'static Atom, text: &'static str, 
 
 /// Whether the atom has one formula, with a derivative, on all of its domain.
 pub(super) fn is_smooth(atom: &Atom) -> bool {
-    !atom.derivative.is_empty() && !atom.definition.starts_with("piecewise")
+    atom.is_entrywise() && !atom.derivative.is_empty() && !atom.definition.starts_with("piecewise")
 }
 
 /// The sign of a smooth atom's infinite value outside its domain.

@@ -3,7 +3,7 @@
 use super::{Derived, Function, symbolic_step};
 use std::fmt::Write;
 
-const FUNCTIONS: [&str; 20] = [
+const FUNCTIONS: [&str; 23] = [
     "lambda*abs(x) + mu/2*x^2",
     "lambda*norm0(x) + mu/2*x^2",
     "lambda*norm0(x) + indicator(abs(x) <= M)",
@@ -24,6 +24,9 @@ const FUNCTIONS: [&str; 20] = [
     "exp(x) + x^2/2",
     "exp(abs(x))",
     "log(cosh(x))",
+    "log(exp(x) + exp(-x))",
+    "x^2/(1 + abs(x))",
+    "inv_pos(x) + pos(x) + indicator(abs(x) <= 4)",
 ];
 
 #[test]

@@ -2,6 +2,7 @@
 
 use super::{Derived, Function, is_close, least_on_grid, symbolic_step};
 use fastrand::Rng;
+use fenchel::calculus::Calculus;
 use fenchel::calculus::scalar::{self, Convexity};
 use fenchel::expr::{Evaluator, Expr, Interval, Number, Value};
 
@@ -188,6 +189,19 @@ fn the_biconjugate_is_the_convex_envelope() {
             assert!(is_close(own, other), "{text}: {} at slope {y}", twice.body);
         }
     });
+}
+
+#[test]
+fn an_envelope_needs_no_conjugate_if_the_function_is_convex_or_has_two_wells() {
+    let envelope = |text: &str| {
+        let f = Function::read(text);
+        scalar::envelope(&f.lambda, &Calculus::new(&f.facts())).map(|envelope| envelope.to_string())
+    };
+    assert_eq!(envelope("exp(x) + x^4").as_deref(), Some("exp(x) + x^4"));
+    assert_eq!(envelope("x^4 - 2*x^2").as_deref(), Some("piecewise(abs(x) <= 1: -1, else: x^4 - 2*x^2)"));
+    for other in ["x^4 - 2*x^2 + x", "x^2*(x^2 - 1)^2 + x^2/10", "piecewise(x > 0: x)", "-x^2"] {
+        assert_eq!(envelope(other), None, "{other}");
+    }
 }
 
 #[test]

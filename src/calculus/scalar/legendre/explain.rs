@@ -78,7 +78,7 @@ impl Reasoner<'_> {
                 Some(slope) => {
                     ("stationary point", format!("where its slope is zero: `{y} == {}`", self.shown(slope, x)))
                 }
-                None => ("corner", "at a kink or an end of the domain".to_owned()),
+                None => ("corner", "at a kink, a jump or an end of the domain".to_owned()),
             };
             let reason = format!("{}, `{x}*{y} - f({x})` is largest {place}.", self.range(&span, y));
             calculus.step(rule, reason, [(x.name(), &self.shown(point, y)), (&name, &self.shown(value, y))]);
@@ -113,7 +113,7 @@ impl Reasoner<'_> {
                 Some(slope) => {
                     ("stationary point", format!("makes the slope zero: `{} == {x}`", self.shown(slope, &u)))
                 }
-                None => ("corner", "stays at a kink or an end of the domain".to_owned()),
+                None => ("corner", "stays at a kink, a jump or an end of the domain".to_owned()),
             };
             let reason = format!("{}, the minimiser `{u}` {place}.", self.range(&span, x));
             calculus.step(rule, reason, [(u.name(), &self.shown(point, x))]);

@@ -9,10 +9,12 @@ mod conjugate;
 mod envelope;
 mod explain;
 mod family;
+mod hull;
 mod join;
 mod prox;
 
 pub use conjugate::conjugate;
+pub use hull::envelope;
 pub use prox::prox;
 
 use super::symbolic::{Licence, Pieces, Reasoner, Span, is_infinite};

@@ -1,6 +1,7 @@
 //! Exact reasoning about functions of one number, with parameters as names.
 
 mod algebra;
+mod factor;
 mod limit;
 mod monomial;
 mod normal;

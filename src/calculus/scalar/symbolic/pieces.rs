@@ -66,9 +66,11 @@ impl Reasoner<'_> {
                 continue;
             }
             // A formula means its limit where it has no value.
-            let value = value
-                .or_else(|| after.then(|| self.limit(&formula, &pieces.span(place), -1))?)
-                .or_else(|| before.then(|| self.limit(&formula, &pieces.span(place - 1), 1))?)?;
+            let is_inside = pieces.formulas.get(place).is_some_and(|next| !is_infinite(next));
+            let value = value.or_else(|| match after || (is_inside && !before) {
+                true => self.limit(&formula, &pieces.span(place), -1),
+                false => self.limit(&formula, &pieces.span(place.checked_sub(1)?), 1),
+            })?;
             pieces.values.push(if is_infinite(&value) { infinity(1) } else { value });
         }
         Some(pieces)
