@@ -118,7 +118,7 @@ fn is_finite(value: &Value) -> bool {
 }
 
 /// Whether a function that is finite everywhere came to infinity at a finite argument.
-fn overflows(expr: &Expr, evaluator: &Evaluator<'_>) -> bool {
+pub(crate) fn overflows(expr: &Expr, evaluator: &Evaluator<'_>) -> bool {
     let finite = |part: &Expr| evaluator.narrow(part).map(|value| is_finite(&value));
     expr.any(&mut |part| match part.node() {
         Node::Call(atom, args) if atom.is_entrywise() && atom.domain == Interval::ALL && args.len() == 1 => {

@@ -10,6 +10,7 @@ const EXAMPLES: &str = "\
 Examples:
   fenchel dual example:svm --steps
   fenchel dual lasso.fen -o dual.fen
+  fenchel dual lasso.fen --check mine.fen
   fenchel dual lasso.fen | fenchel solve -";
 
 /// Derive the dual of a problem, as a problem file
@@ -24,6 +25,9 @@ pub struct Args {
     /// Show each rule that was used
     #[arg(long)]
     steps: bool,
+    /// Mark your own dual in each of these files
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["output", "steps"])]
+    check: Vec<PathBuf>,
     #[command(flatten)]
     format: Format,
 }
@@ -32,6 +36,9 @@ impl Args {
     pub fn run(self) -> Result<Reply, Error> {
         let loaded = self.problem.load()?;
         let derived = Dual::of(&loaded.problem).map_err(|mistake| loaded.error(mistake))?;
+        if !self.check.is_empty() {
+            return super::answers::mark_duals(&self.problem, &loaded, &self.check, &self.format);
+        }
         let output = self.output.as_deref().filter(|path| *path != Path::new("-"));
         // The data of a built-in example has no lasting place to point at.
         let folder = loaded.text.unpacked.is_none().then(|| output.map_or(Path::new("."), folder_of));

@@ -69,7 +69,7 @@ impl ProblemText {
     }
 }
 
-fn read_text(path: &Path) -> Result<Source, Error> {
+pub fn read_text(path: &Path) -> Result<Source, Error> {
     let (name, reader): (String, io::Result<Box<dyn Read>>) = match path.to_str() {
         Some("-") => ("standard input".into(), Ok(Box::new(io::stdin()))),
         _ => (path.display().to_string(), File::open(path).map(|file| Box::new(file) as _)),

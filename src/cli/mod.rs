@@ -1,5 +1,6 @@
 //! Arguments and exit codes. Each command is a file with its `Args` and a `run`.
 
+mod answers;
 mod atoms;
 mod batch;
 mod conj;

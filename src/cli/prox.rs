@@ -1,15 +1,18 @@
 //! `fenchel prox`
 
+use super::answers::Answers;
 use super::input::{FormulaArgs, LoadedFormula};
 use super::output::{Format, Reply};
 use fenchel::analysis::Prox;
-use fenchel::render::Error;
+use fenchel::check::Task;
 use fenchel::render::function::{self, Finding};
+use fenchel::render::{Error, Line};
 
 const EXAMPLES: &str = "\
 Examples:
   fenchel prox 'lambda*||x||_1'
-  fenchel prox '||x||_2' --at '[3, 4]' --step 0.5";
+  fenchel prox '||x||_2' --at '[3, 4]' --step 0.5
+  fenchel prox 'x^2' --check 'x/(1 + 2*t)'";
 
 /// Derive the prox map of a function: the u that minimises t*f(u) + 1/2*||u - x||^2
 #[derive(clap::Args)]
@@ -24,17 +27,24 @@ pub struct Args {
     #[arg(long)]
     steps: bool,
     #[command(flatten)]
+    answers: Answers,
+    #[command(flatten)]
     format: Format,
 }
 
 impl Args {
     pub fn run(self) -> Result<Reply, Error> {
-        let LoadedFormula { source, formula, point } = self.function.load()?;
-        let prox =
-            Prox::of(&formula, self.step.as_deref(), point.is_some()).map_err(|mistake| source.error(mistake))?;
+        let loaded = self.function.load()?;
+        let LoadedFormula { source, formula, point } = &loaded;
+        let prox = Prox::of(formula, self.step.as_deref(), point.is_some()).map_err(|mistake| source.error(mistake))?;
+        let task = Task::Prox(self.step.as_deref());
+        let right = Line::equation(format!("prox({})", prox.map.variable), &prox.map.formula);
+        if let Some(marks) = self.answers.mark((&self.function, &loaded), task, right, &self.format) {
+            return marks;
+        }
         let value = point.as_ref().map(|point| prox.at(&point.value)).transpose()?;
         let at = point.as_ref().zip(value.as_ref().map(|value| &value.minimiser));
-        let finding = Finding { of: &formula, derived: &prox.map, name: "prox", at, shows_steps: self.steps };
+        let finding = Finding { of: formula, derived: &prox.map, name: "prox", at, shows_steps: self.steps };
         Ok(self.format.reply(
             || function::prox(&finding, &prox, value.as_ref()),
             || function::prox_json(&finding, &prox, value.as_ref()),

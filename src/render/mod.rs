@@ -7,6 +7,7 @@ mod document;
 pub mod dual;
 mod error;
 pub mod function;
+pub mod grade;
 pub mod json;
 pub mod kkt;
 pub mod latex;

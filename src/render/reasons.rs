@@ -19,6 +19,10 @@ pub(super) fn theorem(verdict: &Verdict) -> (&'static str, &'static str) {
             "polyhedrality",
             "The problem is convex and feasible, and its constraints and domains are polyhedra, so it needs no strictly feasible point.",
         ),
+        Theorem::FiniteEverywhere => (
+            "Fenchel's duality theorem",
+            "Every term is convex and finite everywhere, so any point is inside all the domains.",
+        ),
         Theorem::Slater => (
             "Slater's condition",
             "The problem is convex, and a feasible point inside the functions' domains satisfies every curved constraint strictly.",

@@ -103,7 +103,11 @@ pub fn weak(document: &mut Document, weak: &WeakDuality) {
             )
         }
     });
-    let pairs = [("at the solutions", weak.at_solutions.as_ref()), ("at a sampled pair", weak.sampled.first())];
+    let best = if weak.are_attained { "at the solutions" } else { "near the optima" };
+    let pairs = [
+        (best, weak.at_solutions.as_ref()),
+        ("at a sampled pair", weak.sampled.iter().max_by(|a, b| a.gap.total_cmp(&b.gap))),
+    ];
     let pairs: Vec<(&str, &Pair)> = pairs.into_iter().filter_map(|(name, pair)| Some((name, pair?))).collect();
     let row = |name: String, pick: &dyn Fn(&Pair) -> f64| {
         let cell = |(_, pair): &(&str, &Pair)| {

@@ -12,6 +12,8 @@ pub struct Class {
     pub is_quadratic: bool,
     /// Every constraint and every domain is a polyhedron.
     pub is_polyhedral: bool,
+    /// There is no constraint, and every function is finite everywhere.
+    pub is_finite: bool,
 }
 
 fn is_piecewise_linear(base: &Base) -> bool {
@@ -49,7 +51,9 @@ impl Class {
         let all = |test: fn(&Function) -> bool| {
             program.blocks.iter().all(|block| is_piecewise_linear(&block.function.base) || test(&block.function))
         };
+        let is_finite = |f: &Function| f.form == Form::Plain && is_finite_everywhere(&f.base);
         Class {
+            is_finite: program.blocks.iter().all(|block| is_finite(&block.function)),
             is_quadratic: all(|f| is_piecewise_quadratic(&f.base) && !f.form.is_perspective()),
             is_polyhedral: all(|f| {
                 f.form == Form::Plain && (is_piecewise_quadratic(&f.base) || is_finite_everywhere(&f.base))

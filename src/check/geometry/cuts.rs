@@ -48,9 +48,21 @@ fn unit(size: usize, place: usize, entry: i32) -> Vec<Rational> {
 }
 
 /// The slopes of `curve` far to the left and right, each with its side, where it has such a slope.
-fn far_slopes(curve: &Curve) -> impl Iterator<Item = (f64, f64)> {
+pub(super) fn far_slopes(curve: &Curve) -> impl Iterator<Item = (f64, f64)> {
     let (least, most) = curve.conjugate_domain();
-    [(least, -1.0), (most, 1.0)].into_iter().filter(|(slope, _)| slope.is_finite())
+    let settled = |slope: f64| {
+        if matches!(curve, Curve::Formula(_)) {
+            plain(slope, 1e-10).map_or(slope, |found| float(&found))
+        } else {
+            slope
+        }
+    };
+    [(settled(least), -1.0), (settled(most), 1.0)].into_iter().filter(|(slope, _)| slope.is_finite())
+}
+
+/// The short fraction that a formula's limit stands for, which was read off far away.
+fn plain(limit: f64, error: f64) -> Option<Rational> {
+    near(limit, error).filter(|found| *found.denominator() <= 100u8.into())
 }
 
 /// Whether the curve never reaches the slope that it tends to on one side.
@@ -161,7 +173,12 @@ impl Set {
     /// The line that the curve nears for ever, and so meets only at a scale of zero.
     fn asymptote(&self, curve: &Curve, slope: f64, side: f64) -> Option<Cut> {
         bends_for_ever(curve, slope, side).then_some(())?;
-        let line = &self.z[0] * &simple(slope)? - &(&self.scale * &simple(curve.conjugate(slope))?);
+        let far = |z: f64| plain(slope * side * z - curve.value(side * z), 10.0 / z);
+        let intercept = match curve {
+            Curve::Formula(_) => far(1e7).filter(|found| far(1e6).as_ref() == Some(found)),
+            _ => simple(curve.conjugate(slope)),
+        };
+        let line = &self.z[0] * &simple(slope)? - &(&self.scale * &intercept?);
         let face = [Row::zero(self.scale.clone()), Row::nonnegative(&(&self.z[0] * &rational(side)))];
         Some(Cut::new(self.height.clone() - &line, face))
     }

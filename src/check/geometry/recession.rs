@@ -4,7 +4,7 @@
 //! (Rockafellar, Convex Analysis, theorems 27.3 and 30.4).
 
 use super::build::rational;
-use super::cuts::has_no_straight_tail;
+use super::cuts::{far_slopes, has_no_straight_tail};
 use super::{Kind, Located, Model, Set};
 use crate::check::exact::{Affine, Rational, Row};
 use crate::prox::{Base, Curve};
@@ -63,21 +63,29 @@ impl Model {
     fn recede_spectral(&mut self, base: &Base, cone: Set) -> Option<(Affine, bool)> {
         let Base::Vector(function) = base else { return None };
         let spectral = function.as_spectral()?;
-        let Base::Curve(curve) = spectral.inner else { return None };
-        let size = cone.height.clone();
-        if !spectral.symmetric && spectral.inner.is_homogeneous() {
+        let (height, order) = (cone.height.clone(), spectral.rows.min(spectral.cols));
+        if spectral.inner.is_homogeneous() {
+            // A function of eigenvalues is linear along the identity, or else is a norm.
+            let [up, down] = [1.0, -1.0].map(|entry| spectral.inner.value(&vec![entry; order]));
+            (up == down || up == -down || !spectral.symmetric).then_some(())?;
+            let along = if spectral.symmetric { (up - down) / (2 * order) as f64 } else { 0.0 };
+            let size = height - &(&trace(&cone.z) * &rational(along));
             self.add(Set { scale: Affine::number(1), ..cone });
             return Some((size, false));
         }
-        self.rows.push(Row::nonnegative(&cone.height));
-        match curve.conjugate_domain() {
-            (f64::NEG_INFINITY, f64::INFINITY) => {
-                self.rows.extend(cone.z.into_iter().map(Row::zero));
-                Some((size, false))
+        let Base::Curve(curve) = spectral.inner else { return None };
+        match far_slopes(curve).collect::<Vec<_>>()[..] {
+            [] => {
+                self.rows.extend(cone.z.into_iter().map(Row::zero).chain([Row::nonnegative(&height)]));
+                Some((height, false))
             }
-            // The domain's own set keeps the direction semidefinite.
-            (f64::NEG_INFINITY, 0.0) if spectral.symmetric && curve.domain().0.is_finite() => {
-                Some((size + &trace(&cone.z), has_no_straight_tail(curve)))
+            [(slope, side)] if spectral.symmetric => {
+                let room = height - &(&trace(&cone.z) * &rational(slope));
+                let z: Vec<Affine> = cone.z.iter().map(|entry| entry * &rational(side)).collect();
+                self.rows.push(Row::nonnegative(&room));
+                let size = room + &trace(&z);
+                self.add(Set::semidefinite(z, cone.block));
+                Some((size, has_no_straight_tail(curve)))
             }
             _ => None,
         }

@@ -29,7 +29,7 @@ fn sides(solution: &Solution) -> (Optimum, Optimum) {
 fn qualification(primal: &Study<'_>, optimum: &Optimum) -> Option<Theorem> {
     match &primal.footing {
         Footing::Polyhedral if optimum.is_settled && sign_of(primal.problem) * optimum.value < f64::INFINITY => {
-            Some(Theorem::Polyhedral)
+            Some(if primal.class.is_finite { Theorem::FiniteEverywhere } else { Theorem::Polyhedral })
         }
         Footing::Face(face) if face.blocks.is_empty() => Some(if face.model.sets.iter().all(|set| set.is_term) {
             Theorem::RelativeInterior
@@ -43,7 +43,7 @@ fn qualification(primal: &Study<'_>, optimum: &Optimum) -> Option<Theorem> {
 /// A theorem that rules out a gap, though it gives no multipliers.
 fn closure(primal: &Study<'_>, options: &Options) -> Option<Theorem> {
     match (&primal.footing, primal.model.as_ref()?) {
-        (Footing::Empty | Footing::Polyhedral, _) => None,
+        (Footing::Polyhedral, _) => None,
         (_, model) if matches!(model.recession(options), Recession::Harmless) => Some(Theorem::Compactness),
         (Footing::Face(_), _) if primal.class.is_quadratic => Some(Theorem::ConvexQuadratic),
         _ => None,
@@ -70,6 +70,8 @@ fn share(p: &mut Optimum, d: &mut Optimum) {
     let (better, worse) = if rank(p) >= rank(d) { (p, d) } else { (d, p) };
     if better.is_settled && (!worse.is_settled || worse.attainment.is_attained() == Some(false)) {
         (worse.value, worse.is_settled) = (better.value, true);
+    } else if !better.is_settled && (better.value - worse.value).abs() <= 0.1 * WIDE * better.value.abs().max(1.0) {
+        worse.value = better.value;
     }
 }
 
@@ -95,9 +97,12 @@ fn solve_primal(
 fn decide(proved: Option<Theorem>, p: &Optimum, d: &Optimum, converged: bool, primal: &Study<'_>) -> Theorem {
     let sign = sign_of(primal.problem);
     let is_unbounded = |side: &Optimum, sign: f64| side.is_settled && sign * side.value == f64::NEG_INFINITY;
+    // Only the other side's feasibility shows that a value which is still in doubt is finite.
     let is_wide = converged
-        && p.value != d.value
+        && (p.value - d.value).is_finite()
         && (p.value - d.value).abs() >= WIDE * p.value.abs().max(d.value.abs()).max(1.0);
+    let is_near = (p.value - d.value).abs() <= 0.1 * WIDE * p.value.abs().max(1.0);
+    let is_lost = !p.is_settled && !d.is_settled && !is_near;
     let are_equal = match (&p.exact, &d.exact) {
         (Some(p), Some(d)) => Some(p == d),
         _ if p.is_settled && d.is_settled => agreement(p.value, d.value, primal.model.as_ref()),
@@ -106,6 +111,7 @@ fn decide(proved: Option<Theorem>, p: &Optimum, d: &Optimum, converged: bool, pr
     match (proved, are_equal) {
         (_, Some(false)) if proved.is_some() || sign * p.value < sign * d.value => Theorem::Disagreement,
         _ if is_unbounded(p, sign) || is_unbounded(d, -sign) => Theorem::Unbounded,
+        (Some(_), None) if is_lost && matches!(primal.footing, Footing::Unknown) => Theorem::Unsettled,
         (Some(theorem), _) => theorem,
         (None, Some(true)) => Theorem::EqualOnFaces,
         (None, Some(false)) => Theorem::GapOnFaces,
@@ -135,6 +141,11 @@ pub(super) fn examine(solver: &Solver<'_>, options: &Options) -> Result<Findings
         d = if d.is_settled { Optimum { point: certified.point, ..d } } else { certified };
     }
 
+    // Compactness rules out a gap only where one side is feasible.
+    let is_dual_feasible = d.point.is_some()
+        && dual.as_ref().is_some_and(|dual| matches!(dual.footing, Footing::Face(_) | Footing::Polyhedral));
+    let proved =
+        proved.filter(|_| is_dual_feasible || matches!(primal.footing, Footing::Face(_) | Footing::Polyhedral));
     let theorem = decide(proved, &p, &d, converged, &primal);
     if theorem.strength() == Strength::Holds {
         share(&mut p, &mut d);
@@ -148,6 +159,9 @@ pub(super) fn examine(solver: &Solver<'_>, options: &Options) -> Result<Findings
             (d.attainment.is_attained(), primal.proper_face(), p.is_settled && p.value.is_finite())
         {
             d.attainment = multipliers(face, &p, sign_of(solver.problem) * p.value, options);
+        }
+        if d.is_settled && d.value.is_infinite() {
+            (d.attainment, d.point) = (Attainment::Infinite, None);
         }
         if let (None, Some(dual), true) = (d.attainment.is_attained(), &dual, d.is_settled) {
             dual.settle(&mut d, true);

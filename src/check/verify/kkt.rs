@@ -1,19 +1,18 @@
 //! The Lagrangian and the Karush-Kuhn-Tucker conditions, in symbols and in numbers.
 
-use super::{Duality, Findings, Given, Strength, Values, evaluator_at, sign_of};
+use super::{Duality, Findings, Strength, Values, evaluator_at, sign_of};
 use crate::atoms::NORM2;
 use crate::calculus::{gradient, tidy};
 use crate::check::geometry::nearest_point;
 use crate::duality::Split;
 use crate::expr::{Constraint, Evaluator, Expr, Node, Over, Relation, Sense, Substitution, Value, build};
-use crate::model::{Problem, nearest};
+use crate::model::Problem;
 use crate::solve::{Lowered, Options, evaluator};
-use crate::syntax::Diagnostic;
 
 /// The relative error allowed at computed solutions, which have half the digits of their value.
-const SOLVED: f64 = 2e-4;
-/// The functions that are smooth inside their domains, besides those of one number that have a derivative.
-const SMOOTH: [&str; 6] = ["quad_form", "log_sum_exp", "log_det", "eigenvalues", "huber", "tr_inv"];
+pub(super) const SOLVED: f64 = 2e-4;
+/// The functions that are smooth inside their domains, besides those of one number that are one formula.
+const SMOOTH: [&str; 7] = ["quad_form", "log_sum_exp", "log_det", "eigenvalues", "huber", "tr_inv", "inv_pos"];
 
 /// One condition, tested at a point.
 #[derive(Clone, Debug)]
@@ -60,15 +59,15 @@ impl Kkt {
 }
 
 pub(super) struct Lagrangian<'a> {
-    duality: &'a Duality<'a>,
-    multipliers: Vec<Expr>,
+    pub duality: &'a Duality<'a>,
+    pub multipliers: Vec<Expr>,
     value: Expr,
 }
 
 /// A point with its multipliers, and any point of the dual.
-struct Tester {
-    at: Evaluator<'static>,
-    tolerance: f64,
+pub(super) struct Tester {
+    pub at: Evaluator<'static>,
+    pub tolerance: f64,
 }
 
 impl Tester {
@@ -78,7 +77,7 @@ impl Tester {
         (size(&constraint.lhs) + size(&constraint.rhs)).max(1.0)
     }
 
-    fn test(&self, kind: &'static str, constraint: &Constraint) -> Option<Condition> {
+    pub fn test(&self, kind: &'static str, constraint: &Constraint) -> Option<Condition> {
         let (left, right) = (self.at.value(&constraint.lhs).ok()?, self.at.narrow(&constraint.rhs).ok()?);
         let error = self.at.violation(constraint).ok()?.absolute.max(self.at.worst().absolute);
         let holds = error <= self.tolerance * self.size(constraint);
@@ -109,14 +108,14 @@ impl<'a> Lagrangian<'a> {
         Lagrangian { value: primal.cost() + build::add(terms), duality, multipliers }
     }
 
-    fn bare(&self) -> Kkt {
+    pub fn bare(&self) -> Kkt {
         let arguments = [&self.duality.primal.variables[..], &self.multipliers].concat();
         let (conditions, prices, are_multipliers_borrowed) = Default::default();
         Kkt { lagrangian: self.value.clone(), arguments, conditions, prices, are_multipliers_borrowed }
     }
 
     /// The multipliers at a point of the dual, followed by that point.
-    fn with_multipliers(&self, y: &Values) -> Option<Values> {
+    pub fn with_multipliers(&self, y: &Values) -> Option<Values> {
         let at = evaluator_at(y);
         let value = |(own, of): (&Expr, &Expr)| Some((own.clone(), at.value(&of.broadcast(own.shape())).ok()?));
         self.multipliers.iter().zip(self.duality.multipliers).map(value).chain(y.iter().cloned().map(Some)).collect()
@@ -128,82 +127,15 @@ impl<'a> Lagrangian<'a> {
         let table = || {
             (found.theorem.strength() == Strength::Holds).then_some(())?;
             let (x, y) = (solution(&found.primal)?, self.with_multipliers(&solution(&found.dual)?)?);
-            Some(self.table(&x, &y, true, SOLVED, options))
+            let kkt = self.table(&x, &y, true, SOLVED, options);
+            // A bound that stays in a domain shares its price with that domain, so only the dual's own conditions hold.
+            let own = || self.derived(&Tester { at: evaluator_at(x.iter().chain(&y)), tolerance: SOLVED });
+            Some(if kkt.holds() { kkt } else { own().map_or(kkt, |conditions| Kkt { conditions, ..self.bare() }) })
         };
         table().unwrap_or_else(|| self.bare())
     }
 
-    pub fn at_given(&self, given: &Given, found: &Findings, options: &Options) -> Result<Kkt, Diagnostic> {
-        let (primal, dual) = (self.duality.primal, self.duality.dual);
-        let named = self.resolved(given.values)?;
-        let pick = |variables: &[Expr]| -> Values {
-            named.iter().filter(|(one, _)| variables.contains(one)).cloned().collect()
-        };
-        let (x, y) = (pick(&primal.variables), pick(&dual.variables));
-        if let Some(missing) = primal.variables.iter().find(|one| x.iter().all(|(known, _)| known != *one)) {
-            return Err(Diagnostic::new(format!("`{missing}` has no value")).help(format!("add `--at {missing}=...`")));
-        }
-        let is_borrowed = named.len() == x.len() && !self.multipliers.is_empty();
-        let is_solved =
-            found.theorem.strength() == Strength::Holds && found.dual.attainment.is_attained() == Some(true);
-        let zeros = self
-            .multipliers
-            .iter()
-            .filter_map(|one| Some((one.clone(), evaluator().value(&Expr::zeros(one.shape())).ok()?)));
-        let is_whole = !y.is_empty() && y.len() == dual.variables.len();
-        let multipliers = match &found.dual.point {
-            Some(best) if is_borrowed && is_solved => self.with_multipliers(best),
-            _ if is_borrowed => None,
-            _ if is_whole => self.with_multipliers(&y).map(|all| [all, named.clone()].concat()),
-            _ => Some(zeros.chain(named.iter().cloned()).collect()),
-        };
-        let tolerance =
-            if is_borrowed && found.dual.exact.is_none() { given.tolerance.max(SOLVED) } else { given.tolerance };
-        let tester = Tester { at: evaluator_at(&x), tolerance: given.tolerance };
-        let mut kkt = match &multipliers {
-            Some(multipliers) => self.table(&x, multipliers, is_whole, tolerance, options),
-            None => Kkt { conditions: self.feasibility(&tester).collect(), ..self.bare() },
-        };
-        // Without multipliers of the user's, or without convexity, only the value shows that a point is optimal.
-        if is_borrowed || !self.duality.is_convex {
-            if !found.primal.is_settled {
-                return Err(Diagnostic::new("the optimum could not be settled, so the point cannot be judged"));
-            }
-            let best = Expr::parameter_like("optimum", &primal.objective, Value::Scalar(found.primal.value));
-            kkt.conditions
-                .extend(tester.test("optimality", &Constraint::new(&primal.objective, Relation::Equal, best)));
-        }
-        Ok(Kkt { are_multipliers_borrowed: is_borrowed && multipliers.is_some(), ..kkt })
-    }
-
-    /// The variable, multiplier or dual variable that each name stands for.
-    fn resolved(&self, values: &[(String, Value)]) -> Result<Values, Diagnostic> {
-        let primal = self.duality.primal;
-        let symbols = primal.variables.iter().chain(&self.multipliers).chain(&self.duality.dual.variables);
-        let labels = primal.constraints.iter().map(|one| one.label.as_str()).zip(&self.multipliers);
-        let known: Vec<(&str, &Expr)> = symbols.map(|one| (one.name(), one)).chain(labels).collect();
-        let resolve = |(name, value): &(String, Value)| {
-            let Some((_, symbol)) = known.iter().find(|(known, _)| known == name) else {
-                let help = nearest(name, known.iter().map(|(known, _)| *known)).map_or_else(
-                    || "a multiplier goes by its constraint's label: c1, c2, ... unless you gave one".into(),
-                    |closest| format!("did you mean `{closest}`?"),
-                );
-                return Err(Diagnostic::new(format!("`{name}` is neither a variable nor a multiplier")).help(help));
-            };
-            match value.shape() {
-                sizes if symbol.shape().sizes() != Some(sizes) => {
-                    Err(Diagnostic::new(format!("`{name}` is {}, and its value is not", symbol.shape())))
-                }
-                _ if symbol.is_symmetric() && !symbol.is_scalar() && !value.is_symmetric() => {
-                    Err(Diagnostic::new(format!("`{name}` is symmetric, and its value is not")))
-                }
-                _ => Ok(((*symbol).clone(), value.clone())),
-            }
-        };
-        values.iter().map(resolve).collect()
-    }
-
-    fn feasibility(&self, tester: &Tester) -> impl Iterator<Item = Condition> {
+    pub fn feasibility(&self, tester: &Tester) -> impl Iterator<Item = Condition> {
         let (primal, terms) = (self.duality.primal, self.duality.primal.objective.terms());
         let bounds: Vec<Constraint> = terms.iter().filter_map(Expr::as_set).flatten().cloned().collect();
         let all = primal.constraints.iter().map(|one| one.constraint.clone()).chain(bounds);
@@ -211,7 +143,7 @@ impl<'a> Lagrangian<'a> {
     }
 
     /// `y` has the multipliers, and may have a whole point of the dual.
-    fn table(&self, x: &Values, y: &Values, has_dual_point: bool, tolerance: f64, options: &Options) -> Kkt {
+    pub fn table(&self, x: &Values, y: &Values, has_dual_point: bool, tolerance: f64, options: &Options) -> Kkt {
         let (primal, tester) = (self.duality.primal, Tester { at: evaluator_at(x.iter().chain(y)), tolerance });
         let mut kkt = self.bare();
         for (one, multiplier) in primal.constraints.iter().zip(&self.multipliers) {
@@ -222,12 +154,9 @@ impl<'a> Lagrangian<'a> {
                 Some(Price { label, constraint, name, multiplier: value, active, sensitivity })
             }));
         }
-        kkt.conditions = match (self.gradients(&tester), self.duality.derivation.filter(|_| has_dual_point)) {
+        kkt.conditions = match (self.gradients(&tester), has_dual_point.then(|| self.derived(&tester)).flatten()) {
             (Some(gradients), _) => gradients,
-            (None, Some(dual)) => {
-                let conditions = dual.conditions.iter().filter_map(|one| tester.test(one.kind, &one.constraint));
-                return Kkt { conditions: conditions.collect(), ..kkt };
-            }
+            (None, Some(conditions)) => return Kkt { conditions, ..kkt },
             (None, None) => vec![self.least(x, y, &tester, options)],
         };
         kkt.conditions.extend(self.feasibility(&tester));
@@ -246,6 +175,18 @@ impl<'a> Lagrangian<'a> {
         kkt
     }
 
+    /// The conditions that came with the dual, which need no gradient.
+    fn derived(&self, tester: &Tester) -> Option<Vec<Condition>> {
+        Some(
+            self.duality
+                .derivation?
+                .conditions
+                .iter()
+                .filter_map(|one| tester.test(one.kind, &one.constraint))
+                .collect(),
+        )
+    }
+
     /// Stationarity in each variable, if the Lagrangian has a gradient at the point.
     fn gradients(&self, tester: &Tester) -> Option<Vec<Condition>> {
         let stationary = |variable: &Expr| {
@@ -257,7 +198,12 @@ impl<'a> Lagrangian<'a> {
         let may_kink = |part: &Expr| match part.node() {
             _ if part.is_constant() => false,
             Node::Call(atom, _) if atom.name == NORM2.name => tester.at.scalar(part).is_ok_and(|size| size <= SOLVED),
-            Node::Call(atom, _) => atom.derivative.is_empty() && !SMOOTH.contains(&atom.name),
+            Node::Call(atom, _) if SMOOTH.contains(&atom.name) => false,
+            Node::Call(atom, args) => {
+                let is_at_end = |z: Value| z.fold(false, |any, z| any || z <= atom.domain.lower + SOLVED) != Ok(false);
+                let is_formula = !atom.derivative.is_empty() && !atom.definition.starts_with("piecewise");
+                !is_formula || tester.at.value(&args[0]).is_ok_and(is_at_end)
+            }
             Node::Piecewise(_) | Node::Indicator(_) | Node::Extremum(_) => true,
             Node::Apply(applied) => applied.scale.is_some() || applied.function.over == Over::Rows,
             _ => false,
@@ -280,11 +226,7 @@ impl<'a> Lagrangian<'a> {
             primal.scope.clone(),
         );
         let step = || {
-            let lowered = Lowered::new(
-                &Split::of(&problem).ok().filter(|split| split.blocks.iter().all(|block| block.is_convex))?,
-                &evaluator(),
-            )
-            .ok()?;
+            let lowered = Lowered::new(&Split::of(&problem).ok().filter(Split::is_convex)?, &evaluator()).ok()?;
             let mut from = lowered.columns.stack(x).ok()?;
             from.truncate(lowered.columns.range(primal.variables.last()?).ok()?.end);
             let mut to = nearest_point(&lowered.program, &from, options)?;

@@ -1,6 +1,7 @@
 //! Weak and strong duality, attainment and the optimality conditions.
 
 mod convex;
+mod given;
 mod kkt;
 mod nonconvex;
 mod study;
@@ -13,12 +14,14 @@ pub use weak::{Pair, WeakDuality};
 
 use super::exact::{Exact, float};
 use super::geometry::Model;
-use crate::duality::{Dual, Term};
+use crate::duality::{Dual, Split, Term};
 use crate::expr::{Evaluator, Expr, Sense, Value};
 use crate::model::Problem;
 use crate::solve::{Options, Solver, evaluator};
 use crate::syntax::Diagnostic;
+use given::Given;
 use kkt::Lagrangian;
+use study::Study;
 
 /// Beside their size, values that differ by less than the first are the same, and by more than the second are not.
 const CLOSENESS: (f64, f64) = (2e-7, 2e-5);
@@ -50,12 +53,12 @@ struct Duality<'a> {
 }
 
 /// 1 for a minimisation, and -1 for a maximisation.
-fn sign_of(problem: &Problem) -> f64 {
+pub(super) fn sign_of(problem: &Problem) -> f64 {
     if problem.sense == Sense::Minimize { 1.0 } else { -1.0 }
 }
 
 /// Whether two computed optima of `model` are the same, unless they are too near to say.
-fn agreement(a: f64, b: f64, model: Option<&Model>) -> Option<bool> {
+pub(super) fn agreement(a: f64, b: f64, model: Option<&Model>) -> Option<bool> {
     let cost = model.map(|model| model.cost.clone()).unwrap_or_default();
     let unit = cost.terms.values().map(|weight| float(weight).abs()).reduce(f64::max).unwrap_or(1.0);
     let (difference, size) = ((a - b).abs(), a.abs().max(b.abs()).max(unit.min(1.0)));
@@ -70,10 +73,16 @@ fn agreement(a: f64, b: f64, model: Option<&Model>) -> Option<bool> {
 }
 
 /// An evaluator at `values`, which lets a point stray from a domain and notes how far.
-fn evaluator_at<'a>(values: impl IntoIterator<Item = &'a (Expr, Value)>) -> Evaluator<'static> {
+pub(super) fn evaluator_at<'a>(values: impl IntoIterator<Item = &'a (Expr, Value)>) -> Evaluator<'static> {
     let mut evaluator = evaluator().tolerant(1.0);
     values.into_iter().for_each(|(variable, value)| evaluator.bind(variable, value.clone()));
     evaluator
+}
+
+/// The optimum of a problem on its own, if it is convex.
+pub(super) fn optimum_of(problem: &Problem, options: &Options) -> Option<Optimum> {
+    let split = Split::of(problem).ok().filter(Split::is_convex)?;
+    Some(Study::new(problem, &split, options).ok()?.settled_optimum())
 }
 
 impl Duality<'_> {
@@ -124,12 +133,6 @@ impl Duality<'_> {
     }
 }
 
-/// Values by name, and the relative error that they may have.
-struct Given<'a> {
-    values: &'a [(String, Value)],
-    tolerance: f64,
-}
-
 fn run(problem: &Problem, given: Option<&Given>, options: &Options) -> Result<Verdict, Diagnostic> {
     let solver = match Solver::new(problem) {
         Ok(solver) => solver,
@@ -137,13 +140,13 @@ fn run(problem: &Problem, given: Option<&Given>, options: &Options) -> Result<Ve
             let quadratics = nonconvex::Quadratics::of(problem).ok_or(refusal)?;
             let dual = quadratics.dual();
             let (found, multipliers) =
-                (quadratics.examine(&dual, options)?, &dual.variables[..problem.constraints.len()]);
+                (quadratics.examine(&dual, options), &dual.variables[..problem.constraints.len()]);
             let duality = Duality { primal: problem, dual: &dual, multipliers, derivation: None, is_convex: false };
             return duality.verdict(found, given, options);
         }
     };
     let Dual { problem: dual, multipliers, split, .. } = &*solver.dual;
-    let is_convex = split.blocks.iter().all(|block| block.is_convex);
+    let is_convex = split.is_convex();
     let found = if is_convex { convex::examine(&solver, options) } else { nonconvex::examine(&solver, options) }?;
     Duality { primal: problem, dual, multipliers, derivation: Some(&solver.dual), is_convex }
         .verdict(found, given, options)

@@ -13,6 +13,8 @@ const MOST_MODELLED: usize = 5000;
 /// The most coefficients with which further feasible points are sought.
 const MOST_SAMPLED: usize = 20_000;
 const SAMPLES: usize = 3;
+/// A solver's value is off by about its residuals times its point's size, so one with smaller entries stands.
+const MODEST: f64 = 50.0;
 /// How far a solver's value may be from an optimum that is only approached.
 const ERRORS: [f64; 3] = [2e-3, 5e-5, 1e-6];
 
@@ -126,9 +128,18 @@ impl<'a> Study<'a> {
         self.exact_optimum().unwrap_or_else(|| {
             let mut optimum = self.optimum_of(solve(&self.program(), self.options));
             // With no interior, points that are all but feasible can be far better than those that are.
-            optimum.is_settled &= optimum.value.is_infinite() || !matches!(self.footing, Footing::Unknown);
+            optimum.is_settled &=
+                sign_of(self.problem) * optimum.value == f64::INFINITY || !matches!(self.footing, Footing::Unknown);
             optimum
         })
+    }
+
+    /// The optimum, from all that the problem shows on its own.
+    pub fn settled_optimum(&mut self) -> Optimum {
+        self.locate();
+        let mut optimum = self.optimum();
+        self.settle(&mut optimum, false);
+        optimum
     }
 
     fn optimum_of(&self, numeric: Numeric) -> Optimum {
@@ -191,7 +202,9 @@ impl<'a> Study<'a> {
                 Recession::Harmless => Attainment::Unknown,
                 recession => {
                     let reached = self.reaches(model, sign_of(self.problem) * optimum.value, &recession, is_sure);
-                    optimum.is_settled = is_sure || reached.is_some();
+                    let is_modest =
+                        optimum.point.iter().flatten().all(|(_, x)| x.largest().is_ok_and(|size| size < MODEST));
+                    optimum.is_settled = is_sure || reached.is_some() || (optimum.is_settled && is_modest);
                     if let Some((cost, _)) = &reached {
                         optimum.value = sign_of(self.problem) * cost + 0.0;
                     }
@@ -227,7 +240,9 @@ impl<'a> Study<'a> {
 
     /// Feasible points at several distances from `centre`.
     pub fn samples(&self, centre: &Optimum) -> Vec<Vec<(Expr, Value)>> {
-        let Some(point) = centre.point.as_ref().filter(|point| !point.is_empty() && self.size() <= MOST_SAMPLED) else {
+        let Some(point) =
+            centre.point.as_ref().filter(|point| centre.is_settled && !point.is_empty() && self.size() <= MOST_SAMPLED)
+        else {
             return Vec::new();
         };
         let (program, mut random) = (self.program(), fastrand::Rng::with_seed(self.size() as u64));

@@ -18,6 +18,8 @@ pub enum Strength {
 pub enum Theorem {
     /// The constraints and the domains are polyhedra with a point in common.
     Polyhedral,
+    /// There is no constraint and no domain.
+    FiniteEverywhere,
     Slater,
     /// The only constraints are affine, and a feasible point is inside every domain.
     RelativeInterior,

@@ -21,7 +21,9 @@ pub struct Pair {
 pub struct WeakDuality {
     /// Each term, by its formula, and then each constraint.
     pub parts: Vec<String>,
+    /// At the best points that were found, which are the solutions if `are_attained`.
     pub at_solutions: Option<Pair>,
+    pub are_attained: bool,
     pub sampled: Vec<Pair>,
 }
 
@@ -76,6 +78,7 @@ impl WeakDuality {
         let pairs = primals.iter().flat_map(|x| duals.iter().map(move |y| (x, y)));
         let is_sampled = !found.samples.0.is_empty() || !found.samples.1.is_empty();
         WeakDuality {
+            are_attained: [&found.primal, &found.dual].iter().all(|side| side.attainment.is_attained() == Some(true)),
             at_solutions: x.as_ref().zip(y.as_ref()).and_then(|(x, y)| duality.pair(&parts, x, y)),
             sampled: pairs.filter(|_| is_sampled).filter_map(|(x, y)| duality.pair(&parts, x, y)).collect(),
             parts: parts.into_iter().map(|(name, _)| name).collect(),

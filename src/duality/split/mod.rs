@@ -83,6 +83,11 @@ impl Split {
         Ok(split)
     }
 
+    /// Whether every block is convex.
+    pub fn is_convex(&self) -> bool {
+        self.blocks.iter().all(|block| block.is_convex)
+    }
+
     /// An epigraph whose variable is only in the cost is a term of the objective.
     fn weigh_terms(&mut self) {
         let nested: HashSet<Expr> = self

@@ -1,5 +1,6 @@
 //! Strong duality for a problem that is not convex. Its dual is, and its own optimum needs a global search.
 
+mod polytope;
 mod quadratic;
 mod search;
 
@@ -11,6 +12,7 @@ use crate::calculus::scalar;
 use crate::check::exact::{Affine, Exact};
 use crate::check::geometry::{Model, rational};
 use crate::duality::Split;
+use crate::expr::Over;
 use crate::model::Problem;
 use crate::solve::{Lowered, Options, Solver, evaluator};
 use crate::syntax::Diagnostic;
@@ -30,13 +32,13 @@ fn cost_at(problem: &Problem, point: &Values) -> Option<f64> {
 }
 
 /// The optimum of a dual problem, with further feasible points.
-fn dual_optimum(dual: &Problem, options: &Options) -> Result<(Optimum, Vec<Values>), Diagnostic> {
-    let split = Split::of(dual)?;
-    let mut study = Study::new(dual, &split, options).map_err(|error| Diagnostic::new(error.to_string()))?;
-    study.locate();
-    let mut optimum = study.optimum();
-    study.settle(&mut optimum, false);
-    Ok((optimum.clone(), study.samples(&optimum)))
+fn dual_optimum(dual: &Problem, options: &Options) -> (Optimum, Vec<Values>) {
+    let split = Split::of(dual).ok().filter(Split::is_convex);
+    let Some(mut study) = split.as_ref().and_then(|split| Study::new(dual, split, options).ok()) else {
+        return (Optimum { value: f64::NAN, ..Optimum::default() }, Vec::new());
+    };
+    let optimum = study.settled_optimum();
+    (optimum.clone(), study.samples(&optimum))
 }
 
 /// Runs the search, if there is one, and compares its optimum with the dual's.
@@ -56,7 +58,9 @@ fn conclude(
     let is_settled = compare(lower, upper) == Some(true);
     let attainment = match () {
         _ if is_settled && upper.is_infinite() => Attainment::Infinite,
-        _ if is_settled && unknowns.is_some() && search.is_attained(options) => Attainment::Exhibited,
+        _ if is_settled && unknowns.is_some_and(|unknowns| search.is_attained(unknowns, options)) => {
+            Attainment::Exhibited
+        }
         _ => Attainment::Unknown,
     };
     let value = if is_settled || upper.is_finite() { sign * upper + 0.0 } else { f64::NAN };
@@ -64,7 +68,9 @@ fn conclude(
         _ if !dual.is_settled => Theorem::Unsettled,
         _ if upper < floor && compare(upper, floor) == Some(false) => Theorem::Disagreement,
         _ if compare(upper, floor) == Some(true) && upper.is_infinite() => Theorem::Unbounded,
-        _ if compare(upper, floor) == Some(true) && dual.attainment.is_attained() == Some(true) => {
+        _ if compare(upper, floor) == Some(true)
+            && [&attainment, &dual.attainment].iter().all(|side| side.is_attained() == Some(true)) =>
+        {
             Theorem::MatchingPair
         }
         _ if compare(upper, floor) == Some(true) => Theorem::EqualBySearch,
@@ -81,7 +87,7 @@ fn bent_model(split: &Split, lowered: &Lowered) -> Option<(Model, Vec<Bent>)> {
     let exact = Exact::with(&split.variables, Affine::unknown).unwrap_or_default();
     for (block, place) in split.blocks.iter().zip(&lowered.places).filter(|(block, _)| !block.is_convex) {
         let part = &lowered.program.blocks[place.start];
-        (bents.len() + part.offset.len() <= MOST_BENT).then_some(())?;
+        (block.function.over == Over::Entries && bents.len() + part.offset.len() <= MOST_BENT).then_some(())?;
         let rounded = || model.arguments(part, lowered.columns.count()).into_iter().collect();
         for (entry, z) in exact.value(&block.arg).and_then(|arg| arg.forms()).or_else(rounded)?.into_iter().enumerate()
         {
@@ -104,10 +110,10 @@ pub(super) fn examine(solver: &Solver<'_>, options: &Options) -> Result<Findings
     let modelled = bent_model(split, &lowered);
     let unknowns = modelled.as_ref().map(|_| lowered.columns.count());
     let (model, bents) = modelled.unwrap_or_default();
-    let mut search = Search { model, bents, cost: &cost, best: None };
-    let start = solver.solve(&[], None, options, &mut |_| {})?.variables;
+    let mut search = Search { model, bents, cost: &cost, best: None, is_exhaustive: false };
+    let start = solver.solve(&[], None, options, &mut |_| {}).map(|found| found.variables).unwrap_or_default();
     if let Some(x) = lowered.columns.stack(&start).ok().filter(|_| !start.is_empty()) {
         search.offer(x, None);
     }
-    Ok(conclude((problem, &values), search, unknowns, dual_optimum(&solver.dual.problem, options)?, options))
+    Ok(conclude((problem, &values), search, unknowns, dual_optimum(&solver.dual.problem, options), options))
 }

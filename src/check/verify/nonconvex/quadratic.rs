@@ -1,7 +1,7 @@
 //! Problems made of quadratics that need not be convex. Their Lagrange dual is a semidefinite program.
 
 use super::search::{Bent, Search};
-use super::{conclude, cost_at, dual_optimum};
+use super::{conclude, cost_at, dual_optimum, polytope};
 use crate::calculus::scalar::Arc;
 use crate::check::exact::{Affine, Exact, Outcome, Quadratic, Rational, Row, float, minimise, to_number};
 use crate::check::geometry::{Kind, Model, Set};
@@ -11,7 +11,7 @@ use crate::linalg::{Dense, factor};
 use crate::model::{Labelled, Problem};
 use crate::prox::Piece;
 use crate::solve::Options;
-use crate::syntax::Diagnostic;
+
 use nalgebra::DVector;
 
 /// The most unknowns, and the most entries of constraints.
@@ -148,6 +148,17 @@ impl<'a> Quadratics<'a> {
         }
     }
 
+    /// The constraints as linear rows, if each is linear or leaves one unknown one interval.
+    fn rows(&self, search: &Search<'_>) -> Option<Vec<Row>> {
+        let is_linear = search.model.rows.iter().all(|row| row.form.terms.keys().all(|index| *index < self.unknowns));
+        let mut model = Model { rows: search.model.rows.clone(), unknowns: self.unknowns, ..Model::default() };
+        for bent in search.bents.iter().filter(|bent| bent.height.is_zero()) {
+            let [only] = &bent.arcs[..] else { return None };
+            model.bound(&only.curve, &bent.z, &bent.height)?;
+        }
+        is_linear.then_some(model.rows)
+    }
+
     /// Minimisers of the Lagrangian at the dual's solution, each moved until it meets a constraint's boundary.
     fn candidates(&self, dual: &Values) -> Option<Vec<Vec<f64>>> {
         let last = self.unknowns;
@@ -184,7 +195,7 @@ impl<'a> Quadratics<'a> {
             }
     }
 
-    pub(in crate::check::verify) fn examine(&self, dual: &Problem, options: &Options) -> Result<Findings, Diagnostic> {
+    pub(in crate::check::verify) fn examine(&self, dual: &Problem, options: &Options) -> Findings {
         let values = |x: &[f64]| {
             let mut rest = x.iter().copied();
             let value = |variable: &Expr| {
@@ -195,12 +206,16 @@ impl<'a> Quadratics<'a> {
         };
         let cost = |x: &[f64]| cost_at(self.problem, &values(x));
         let model = Model { unknowns: self.unknowns, ..Model::default() };
-        let mut search = Search { model, bents: Vec::new(), cost: &cost, best: None };
+        let mut search = Search { model, bents: Vec::new(), cost: &cost, best: None, is_exhaustive: false };
         search.model.cost = Self::lift(&self.cost, true, &mut search);
         self.excesses.iter().for_each(|(form, is_equation)| Self::constrain(form, *is_equation, &mut search));
-        let (dual, samples) = dual_optimum(dual, options)?;
+        let (dual, samples) = dual_optimum(dual, options);
         for x in dual.point.as_ref().and_then(|point| self.candidates(point)).unwrap_or_default() {
             search.offer(x, None);
+        }
+        if let Some(point) = self.rows(&search).and_then(|rows| polytope::minimiser(&self.cost, &rows, self.unknowns)) {
+            search.best = Some((point.iter().map(float).collect(), float(&self.cost.at(&point))));
+            search.is_exhaustive = true;
         }
         let has_no_gap = self.suits_s_lemma() && dual.is_settled;
         let unknowns = Some(self.unknowns).filter(|_| !has_no_gap || dual.value.is_finite());
@@ -216,6 +231,6 @@ impl<'a> Quadratics<'a> {
                 found.dual.attainment = Attainment::Qualified;
             }
         }
-        Ok(found)
+        found
     }
 }

@@ -17,6 +17,8 @@ const MOST_CASES: usize = 5000;
 const PATIENCE: Duration = Duration::from_secs(8);
 /// The most points that are tried one by one, where every unknown has only a few values.
 const MOST_POINTS: usize = 70_000;
+/// A point that nears an unattained infimum of quadratics to the accuracy above has larger entries than this.
+const MODEST: f64 = 300.0;
 
 /// The least of the `arcs` at `z` is at most `height`.
 pub struct Bent {
@@ -32,6 +34,8 @@ pub struct Search<'a> {
     pub cost: &'a dyn Fn(&[f64]) -> Option<f64>,
     /// The best point so far, with its cost.
     pub best: Option<(Vec<f64>, f64)>,
+    /// Whether finitely many points have been tried, of which one must be the best of all.
+    pub is_exhaustive: bool,
 }
 
 /// For one function, the arc if one has been picked, and an interval.
@@ -198,35 +202,34 @@ impl Search<'_> {
     }
 
     /// Whether no sequence of better and better points can run off to infinity.
-    pub fn is_attained(&self, options: &Options) -> bool {
-        let is_tame = |arc: &Arc| matches!(arc.curve, Curve::Quadratic(_));
-        let is_quadratic =
-            self.bents.iter().flat_map(|bent| &bent.arcs).all(is_tame) && self.model.is_quadratic_program();
-        let is_bounded = || {
-            let case = self.root(options)?;
-            let grows = |bent: &Bent, end: f64| {
-                let reaching = bent.arcs.iter().filter(|arc| arc.curve.piece_at(end).is_some());
-                end.is_finite() || reaching.into_iter().all(|arc| is_tame(arc) || arc.curve.value(end) == f64::INFINITY)
-            };
-            let is_closed = self
-                .bents
-                .iter()
-                .zip(&case)
-                .all(|(bent, choice)| grows(bent, choice.lower) && grows(bent, choice.upper));
-            Some(
-                is_closed
-                    && (self.model.is_quadratic_program()
-                        || matches!(self.relaxed(&case)?.recession(options), Recession::Harmless)),
-            )
+    pub fn is_attained(&self, unknowns: usize, options: &Options) -> bool {
+        let Some(case) = self.root(options).filter(|_| !self.is_exhaustive) else { return self.is_exhaustive };
+        let is_modest = self.best.as_ref().is_some_and(|(x, _)| x.iter().all(|entry| entry.abs() < MODEST));
+        // An arc that reaches infinity must rise there, or be a line or a parabola.
+        let is_tame = |arc: &Arc, end: f64| match &arc.curve {
+            _ if end.is_finite() || arc.curve.piece_at(end).is_none() => true,
+            Curve::Quadratic(_) => !arc.is_concave || is_modest,
+            curve => curve.value(end) == f64::INFINITY,
         };
-        is_quadratic || is_bounded() == Some(true)
+        let is_closed = |(bent, choice): (&Bent, &Choice)| {
+            bent.arcs.iter().all(|arc| is_tame(arc, choice.lower) && is_tame(arc, choice.upper))
+        };
+        let is_compact =
+            || self.relaxed(&case).is_some_and(|model| matches!(model.recession(options), Recession::Harmless));
+        let is_bounded = |model: Model| {
+            let reach = |cost: Affine| least(&Model { cost, ..model.clone() }, options).0;
+            let mut sides = (0..unknowns).flat_map(|index| [Affine::unknown(index), -&Affine::unknown(index)]);
+            sides
+                .all(|side| matches!(reach(side), Numeric::Point { value, is_accurate: true, .. } if value.abs() < 1e6))
+        };
+        (self.bents.iter().zip(&case).all(is_closed) && (self.model.is_quadratic_program() || is_compact()))
+            || self.relaxed(&case).is_some_and(|model| is_bounded(model.below(&rational(self.ceiling().ceil() + 1.0))))
     }
 
     /// Improves the best point, and gives a bound from below on every point's cost, which is at least `floor`.
     pub fn run(&mut self, unknowns: usize, floor: f64, options: &Options) -> f64 {
-        if self.bents.iter().any(|bent| bent.arcs.is_empty())
-            || (!self.is_beaten(floor) && self.enumerate(unknowns).is_some())
-        {
+        self.is_exhaustive |= self.bents.iter().any(|bent| bent.arcs.is_empty()) || self.enumerate(unknowns).is_some();
+        if self.is_exhaustive {
             return self.ceiling();
         }
         let Some(root) = self.root(options).filter(|_| !self.is_beaten(floor)) else { return floor };
