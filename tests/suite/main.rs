@@ -6,5 +6,6 @@ mod data;
 mod duals;
 mod laws;
 mod mutations;
+mod path;
 mod scalar;
 mod syntax;

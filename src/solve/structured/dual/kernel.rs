@@ -5,7 +5,7 @@
 
 use super::rows::Rows;
 use super::{MOST_FREE, balance};
-use crate::linalg::{Dense, Kernel, Lane, Lanes, Matrix, vector};
+use crate::linalg::{Dense, Kernel, Lane, Lanes, MAX_ENTRIES, Matrix, vector};
 use crate::solve::structured::model::{Bowl, Model};
 use crate::solve::structured::quadratic::{Hessian, Subproblem};
 use crate::solve::structured::referee::{Estimate, Referee};
@@ -34,8 +34,13 @@ pub fn run(model: &Model<'_>, start: Option<&Point>, referee: &mut Referee<'_>) 
     let size = at.duals.len();
     loop {
         let (estimate, t, gradient) = at.estimate();
-        if let Some(ending) = referee.review(estimate, 12, &mut || at.point(&gradient)) {
-            return Some(ending);
+        // The gap stays level until most of the support vectors have been found.
+        let patience = if estimate.gap > 0.01 * estimate.primal.abs() { 20 + size / 100 } else { 20 };
+        match referee.review(estimate, patience, &mut || at.point(&gradient)) {
+            // No other engine could store this kernel.
+            Some(Ending::Stalled) if size * size > MAX_ENTRIES => return Some(Ending::Stopped),
+            Some(ending) => return Some(ending),
+            None => {}
         }
         let chosen = at.choose(&t);
         at.improve(&chosen, &t, referee, chosen.len() * size * at.kernel.entry_work() / 4);
@@ -115,7 +120,8 @@ impl<'a> Ascent<'a> {
                 (lower, _) => falling.push((t - lower, row)),
             }
         }
-        let room = (moving.len() / 2).max(t.len().isqrt()).clamp(100, LARGEST_SET / 6);
+        let support = self.duals.iter().filter(|dual| **dual != 0.0).count();
+        let room = (moving.len() / 2).max(t.len().isqrt()).max(support / 16).clamp(100, LARGEST_SET / 6);
         let mut chosen = Vec::new();
         for (mut rows, room) in [(rising, room), (falling, room), (moving, LARGEST_SET)] {
             let room = room.min(LARGEST_SET - chosen.len());

@@ -45,8 +45,9 @@ pub fn run(model: &Model<'_>, referee: &mut Referee<'_>) -> Option<Ending> {
     let curves: Vec<Spans<'_>> = table.iter().chain(model.penalty.curves.iter()).collect();
     let products: usize = rows.iter().map(|row| row.values().len().pow(2)).sum();
     let size = rows.len().min(rows.length());
-    let shape = if model.bowl.is_some() {
-        (balls.is_empty() && rows.length() <= LARGEST_SYSTEM).then_some(Shape::Columns)?
+    let shape = if let Some(bowl) = &model.bowl {
+        let is_dense = 20 * (bowl.matrix.entries() + rows.entries()) >= rows.length().pow(2);
+        (is_dense && balls.is_empty() && rows.length() <= LARGEST_SYSTEM).then_some(Shape::Columns)?
     } else if balls.is_empty() && size * size <= 20 * rows.entries() {
         dense_plan(&rows)?.0
     } else {
