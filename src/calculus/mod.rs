@@ -11,6 +11,7 @@ pub mod spectral;
 pub mod structure;
 mod tidy;
 
+pub use conjugate::Conjugation;
 pub use context::{Calculus, Conjugate, Step};
 pub use gradient::gradient;
-pub use tidy::{tidy, tidy_constraints};
+pub use tidy::{tidy, tidy_constraints, with_signs_of_scales};

@@ -2,7 +2,7 @@
 
 use super::spectral;
 use crate::atoms::{ABS, NORM_INF, POS};
-use crate::expr::{Constraint, Expr, Facts, Node, Relation, build};
+use crate::expr::{Applied, Constraint, Expr, Facts, Node, Relation, build};
 use std::collections::HashSet;
 
 /// With weights outside norms, signs that are known used, linear terms multiplied out, and matrix functions named.
@@ -139,4 +139,31 @@ fn shaped(constraint: &Constraint, facts: &Facts) -> Constraint {
         }
         _ => constraint,
     }
+}
+
+/// With a constraint for each perspective whose scale the others do not plainly make nonnegative.
+///
+/// A perspective prints as `s*f(y/s)`, which reads back as one only where `s >= 0` is known.
+pub fn with_signs_of_scales(objective: &Expr, mut constraints: Vec<Constraint>, facts: &Facts) -> Vec<Constraint> {
+    let mut known = facts.clone();
+    constraints.iter().filter(|one| one.is_affine()).for_each(|one| known.assume(one));
+    let mut signs = Vec::new();
+    for whole in constraints.iter().map(Constraint::excess).chain([objective.clone()]) {
+        whole.any(&mut |part| {
+            if let Node::Apply(Applied { scale: Some(scale), .. }) = part.node() {
+                let varying = scale.split_constant().1;
+                let sign = [1, -1]
+                    .into_iter()
+                    .find(|sign| facts.knows(&(scale.split_constant().0 * *sign), Relation::Greater));
+                let sign = Constraint::new(sign.map_or(scale.clone(), |sign| varying * sign), Relation::GreaterEq, 0);
+                if !scale.is_constant() && !known.knows(&sign.lhs, Relation::GreaterEq) {
+                    known.assume(&sign);
+                    signs.push(sign);
+                }
+            }
+            false
+        });
+    }
+    constraints.extend(signs);
+    constraints
 }

@@ -3,7 +3,7 @@
 use super::eliminate::Reduced;
 use super::terms::{Conjugated, Kind};
 use super::{Condition, Dual, Term, Usage};
-use crate::calculus::{Calculus, Conjugate, spectral, tidy, tidy_constraints};
+use crate::calculus::{Conjugate, spectral, tidy, tidy_constraints};
 use crate::expr::build::{self, dot, total};
 use crate::expr::{Constraint, Expr, Facts, Node, Over, Relation, Substitution, affine};
 use crate::model::Problem;
@@ -18,7 +18,7 @@ pub(super) struct Explainer<'a> {
 }
 
 impl Explainer<'_> {
-    pub fn explain(&self, dual: &mut Dual, calculus: &Calculus<'_>) {
+    pub fn explain(&self, dual: &mut Dual) {
         // An epigraph's variable stands for its function, inner ones first.
         let mut written = Substitution::default();
         for block in &dual.split.blocks {
@@ -38,7 +38,6 @@ impl Explainer<'_> {
         }
         dual.terms.sort_by_key(|term| term.name.chars().next());
         self.constraints(dual);
-        self.steps(dual, calculus);
     }
 
     /// `g` for a term whose subgradient was eliminated, `h` for one inside another, and otherwise `f`.
@@ -82,9 +81,25 @@ impl Explainer<'_> {
         );
         let value =
             build::apply(term.function.clone(), formal.clone(), block.scale.as_ref().map(|scale| written.apply(scale)));
+        // A function inside another is conjugated with its multiplier, which is known to be nonnegative.
+        let multipliers: Vec<&Expr> =
+            term.unknowns.iter().filter(|one| one.kind == Kind::Height).map(|one| &one.variable).collect();
+        let value = match (&block.usage, &multipliers[..]) {
+            _ if term.joint.is_some() => value,
+            (_, [multiplier]) => total(&(value * *multiplier)),
+            (Usage::Weighted(weight), _) if block.scale.is_some() => total(&(value * weight)),
+            _ => value,
+        };
+        let subgradient = tidy(&(self.printed)(&term.pairings[0].0), self.facts);
         let (own, conjugate) = term.in_one_variable();
-        let conjugate_variable = Expr::variable_like(free(["y", "v", "u", "p"]), own);
-        let shown = conjugate.map(|part| part.replace(own, &conjugate_variable)).map(self.printed);
+        // A quadratic that is not inverted has its conjugate only at the points that its matrix gives.
+        let is_kept = term.unknowns[0].kind == Kind::Kept;
+        let conjugate_variable =
+            if is_kept { subgradient.clone() } else { Expr::variable_like(free(["y", "v", "u", "p"]), own) };
+        let mut shown =
+            conjugate.map(|part| if is_kept { part.clone() } else { part.replace(own, &conjugate_variable) });
+        shown.domain.retain(|one| !multipliers.contains(&&one.lhs));
+        let shown = shown.map(self.printed);
         let conjugate =
             Conjugate { finite: tidy(&shown.finite, self.facts), domain: tidy_constraints(&shown.domain, self.facts) }
                 .whole();
@@ -96,7 +111,6 @@ impl Explainer<'_> {
         };
         let function =
             spectral::named(&(self.printed)(&if value.as_set().is_some() { value.narrowed() } else { value }));
-        let subgradient = tidy(&(self.printed)(&term.pairings[0].0), self.facts);
         Term {
             name,
             formal,
@@ -156,12 +170,7 @@ impl Explainer<'_> {
             return dual.conditions.push(at_argument(Constraint::new(&term.arg, Relation::Equal, slope)));
         }
         let value = Conjugate::of(&term.function.replace(&term.formal, &term.arg));
-        let multiplier = own
-            .unknowns
-            .iter()
-            .find(|one| one.kind == Kind::Height)
-            .map_or(1.into(), |one| (self.printed)(&one.variable));
-        let sum = total(&(multiplier * value.finite)) + tidy(&(self.printed)(&own.conjugate.finite), self.facts);
+        let sum = total(&value.finite) + tidy(&(self.printed)(&own.conjugate.finite), self.facts);
         dual.conditions
             .extend(value.domain.into_iter().map(|constraint| Condition { kind: "primal feasibility", constraint }));
         dual.conditions.push(Condition {
@@ -187,52 +196,6 @@ impl Explainer<'_> {
         let order =
             ["stationarity", "Fenchel-Young", "primal feasibility", "dual feasibility", "complementary slackness"];
         dual.conditions.sort_by_key(|condition| order.iter().position(|kind| *kind == condition.kind));
-    }
-
-    fn steps(&self, dual: &Dual, calculus: &Calculus<'_>) {
-        const MOST_SHOWN: usize = 12;
-        for term in dual.terms.iter().take(MOST_SHOWN) {
-            let (own, conjugate) =
-                (format!("{}({})", term.name, term.formal), format!("{}*({})", term.name, term.conjugate_variable));
-            let reason = format!(
-                "By Fenchel-Young, `{own}` at `{}` is at least its pairing with a dual variable, less the conjugate there.",
-                term.arg
-            );
-            calculus.step("dualise a term", reason, [(&own, &term.function), (&conjugate, &term.conjugate)]);
-        }
-        for (labelled, multiplier) in self.primal.constraints.iter().zip(&dual.multipliers).take(MOST_SHOWN) {
-            let reason = format!(
-                "The constraint `{}` adds its multiplier times `{}` to the Lagrangian.",
-                labelled.constraint,
-                labelled.constraint.excess()
-            );
-            calculus.step("dualise a constraint", reason, [("multiplier", multiplier)]);
-        }
-        for (variable, coefficient) in
-            self.reduced.stationarity.iter().take(self.primal.variables.len().min(MOST_SHOWN))
-        {
-            let settled =
-                dual.terms.iter().find(|term| term.name.starts_with('g') && term.arg.variables() == [variable.clone()]);
-            let reason = format!(
-                "The Lagrangian is linear in `{variable}`, so its infimum is finite only where the coefficient of `{variable}` is zero."
-            );
-            match (settled, (self.printed)(coefficient)) {
-                (Some(term), left) if left.is_zero() => calculus.step(
-                    "minimise",
-                    format!("{reason} That fixes the dual variable of `{}`.", term.name),
-                    [(&format!("dual of {}", term.name), &term.dual)],
-                ),
-                (_, left) if left.is_zero() => {
-                    calculus.step("minimise", format!("{reason} That fixes a multiplier, which is eliminated."), [])
-                }
-                (_, left) => calculus.step("minimise", reason, [("0", &tidy(&left, self.facts))]),
-            }
-        }
-        calculus.step(
-            "collect",
-            "What is left is the dual objective, and the conjugates' domains are its constraints.",
-            [("dual objective", &dual.problem.objective)],
-        );
     }
 }
 

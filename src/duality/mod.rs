@@ -8,16 +8,17 @@ mod quadratics;
 mod recovery;
 mod settle;
 mod split;
+mod steps;
 mod terms;
 
 pub use explain::slackness;
 pub use split::{Block, Origin, Split, Usage};
 
-use crate::calculus::{Calculus, Step, tidy, tidy_constraints};
+use crate::calculus::{Calculus, Step, tidy, tidy_constraints, with_signs_of_scales};
 use crate::expr::{Assumption, Constraint, Expr, Sense, Substitution, entrywise};
 use crate::model::{Labelled, Problem};
 use crate::syntax::Diagnostic;
-use finish::{in_reading_order, with_known_sums, with_signs_of_scales};
+use finish::{in_reading_order, with_known_sums};
 use terms::Kind;
 
 /// One term of the problem, as the derivation took it: `name(formal) = function` at `formal = arg`.
@@ -30,7 +31,7 @@ pub struct Term {
     pub arg: Expr,
     /// The matrix in `arg`, where it has one variable and a plain matrix.
     pub matrix: Option<Expr>,
-    /// The conjugate of `function`, and the variable that it is written in.
+    /// The conjugate of `function`, and what it is taken at: a variable, or `P*u` for a quadratic that is not inverted.
     pub conjugate: Expr,
     pub conjugate_variable: Expr,
     /// The subgradient of `function` at the optimum, in the variables of the dual.
@@ -82,7 +83,8 @@ impl Dual {
         let calculus = Calculus::new(facts);
         let terms = terms::conjugated(&split, &calculus).map_err(|place| split.blocks[place].refusal(primal))?;
         let reduced = eliminate::reduce(&split, &terms, facts);
-        let named = names::Namer::new(primal).name_all(&reduced);
+        let mut namer = names::Namer::new(primal);
+        let named = namer.name_all(&reduced);
         let renamed: Substitution = reduced
             .unknowns
             .iter()
@@ -121,8 +123,9 @@ impl Dual {
             steps: Vec::new(),
             assumptions: Vec::new(),
         };
-        explain::Explainer { primal, facts, terms: &terms, reduced: &reduced, printed: &printed }
-            .explain(&mut dual, &calculus);
+        let explainer = explain::Explainer { primal, facts, terms: &terms, reduced: &reduced, printed: &printed };
+        explainer.explain(&mut dual);
+        explainer.steps(&dual, namer, &calculus);
         Ok(Dual { steps: calculus.into_steps(), assumptions: facts.assumptions(), ..dual })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::eliminate::Reduced;
 use super::terms::{Kind, Unknown};
-use crate::expr::{Expr, Relation};
+use crate::expr::{Constraint, Expr, Node, Relation};
 use crate::model::Problem;
 use std::collections::HashSet;
 
@@ -89,8 +89,16 @@ impl<'a> Namer<'a> {
     }
 
     pub fn name_all(&mut self, reduced: &Reduced) -> Vec<Named> {
+        for part in reduced.constraints.iter().map(Constraint::excess).chain([reduced.objective.clone()]) {
+            part.any(&mut |inner| {
+                if let Node::Extremum(problem) = inner.node() {
+                    self.taken.extend(problem.variables.iter().map(|bound| bound.name().to_owned()));
+                }
+                false
+            });
+        }
         let bounded = |relations: [Relation; 2]| {
-            let is_bound = |one: &crate::expr::Constraint| relations.contains(&one.relation) && one.rhs.is_zero();
+            let is_bound = |one: &Constraint| relations.contains(&one.relation) && one.rhs.is_zero();
             reduced
                 .constraints
                 .iter()

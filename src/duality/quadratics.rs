@@ -2,7 +2,7 @@
 
 use super::terms::{Conjugated, Kind, Unknown};
 use super::{Block, Split, Usage};
-use crate::atoms::MATRIX_FRAC;
+use crate::atoms::{MATRIX_FRAC, QUAD_FORM};
 use crate::calculus::quadratic::{self, Quadratic};
 use crate::calculus::{Calculus, Conjugate};
 use crate::expr::build::{self, matmul, total};
@@ -82,7 +82,7 @@ fn together(split: &Split, x: &Expr, places: &[usize], calculus: &Calculus<'_>) 
         let (content, plain) = matrix.split_content();
         MATRIX_FRAC.of([&y, &plain]).scaled(content.recip()) / 4
     };
-    let function = Lambda::new(x, build::dot(x, &matmul([matrix.clone(), x.clone()])), Over::Whole);
+    let function = Lambda::new(x, QUAD_FORM.of([x, &matrix]), Over::Whole);
     let reason = "The quadratics in one variable add up, with their multipliers, to `x'*P*x` and affine terms. Its conjugate is `y'*inv(P)*y/4`.";
     calculus.step("quadratic", reason, []);
     unknowns.insert(0, Unknown { variable: y, kind: Kind::Subgradient, value: build::add(slopes) });

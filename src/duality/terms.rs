@@ -250,11 +250,13 @@ fn weighted_conjugate(block: &Block, y: &Expr, weight: &Expr, calculus: &Calculu
     let unit = match unit.filter(|unit| block.is_convex || is_usable(unit)) {
         Some(unit) => unit,
         None if !block.is_convex => return None,
-        None if function.over == Over::Entries && weight.is_constant() && block.scale.is_none() => {
+        None if function.over == Over::Entries && block.scale.is_none() => {
             let whole = Lambda::on(&block.arg, Over::Whole, |z| total(&(weight * function.at(z))));
             let unsolved = calculus.by_definition(&whole.body, &whole.formal, y);
             return Some(Conjugate { finite: unsolved.finite / block.arg.shape().count(), ..unsolved });
         }
+        // An inner problem for each entry or row has no notation.
+        None if function.over != Over::Whole && !block.arg.is_scalar() => return None,
         None => calculus.by_definition(&function.body, &function.formal, &formal),
     };
     let unit = if function.over == Over::Whole { calculus.tidied(&unit) } else { unit };

@@ -28,6 +28,10 @@ pub fn arguments(expr: &Expr) -> Vec<Expr> {
             Node::Indicator(all) if all.iter().all(|one| !one.is_semidefinite()) => {
                 expr.node().for_each_child(&mut |child| collect(child, found));
             }
+            Node::Add(_) if !expr.is_affine() => {
+                let (line, rest) = split_line(expr);
+                rest.terms().iter().chain([&line]).for_each(|part| collect(part, found));
+            }
             node if !expr.is_affine() && is_entrywise(expr) => node.for_each_child(&mut |child| collect(child, found)),
             _ => found.push(expr.clone()),
         }
@@ -37,6 +41,11 @@ pub fn arguments(expr: &Expr) -> Vec<Expr> {
     let mut seen = std::collections::HashSet::new();
     found.retain(|argument| seen.insert(argument.clone()));
     found
+}
+
+/// The terms of a sum that are linear in the variables, which together are one argument, and the other terms.
+fn split_line(sum: &Expr) -> (Expr, Expr) {
+    sum.partition(|term| term.is_affine() && !term.is_constant())
 }
 
 /// Constants `(a, b)` with `expr == a .* base + b`, found without dividing by anything that may be zero.
@@ -77,6 +86,10 @@ fn narrow(expr: &Expr, replacements: &Substitution) -> Expr {
     match replacements.get(expr) {
         Some(new) => new.clone(),
         None if expr.is_constant() => expr.narrowed(),
+        None if matches!(expr.node(), Node::Add(_)) && !expr.is_affine() => {
+            let (line, rest) = split_line(expr);
+            build::add(rest.terms().iter().chain([&line]).map(|part| narrow(part, replacements))).narrowed()
+        }
         None => expr.rebuilt(&mut |child| narrow(child, replacements)).narrowed(),
     }
 }

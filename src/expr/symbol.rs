@@ -31,6 +31,11 @@ impl Symbol {
         let id = NEXT.fetch_add(1, Ordering::Relaxed);
         Self { id, name: name.into(), role, shape, structure: None, value: None, definition: None }
     }
+
+    /// A different symbol that is otherwise the same.
+    pub fn renewed(&self) -> Self {
+        Self { id: Self::new("", self.role, Shape::SCALAR).id, ..self.clone() }
+    }
 }
 
 impl From<Symbol> for Expr {

@@ -80,7 +80,7 @@ fn conjugate(term: &Term) -> Line {
 }
 
 fn taken_at(line: Line, formal: &Expr, arg: &Expr) -> Line {
-    if arg.to_string() == formal.name() { line } else { line.note(format!("at `{arg}`")) }
+    if arg.to_string() == formal.to_string() { line } else { line.note(format!("at `{arg}`")) }
 }
 
 /// A problem's parts, each as text.
@@ -101,7 +101,7 @@ pub fn json(primal: &Problem, dual: &Dual, folder: Option<&Path>, shows_steps: b
             "function": term.function.to_string(),
             "argument": term.arg.to_string(),
             "matrix": term.matrix.as_ref().map(ToString::to_string),
-            "conjugate_variable": term.conjugate_variable.name(),
+            "conjugate_variable": term.conjugate_variable.to_string(),
             "conjugate": term.conjugate.to_string(),
             "conjugate_argument": term.dual.to_string(),
         })

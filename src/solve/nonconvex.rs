@@ -188,7 +188,12 @@ pub(super) fn solve(
         iterations: bound.iterations,
         programs_left: (MOST_WORK / size.max(1)).clamp(8, 150),
     };
-    search.run(&mut certificate).map_err(explain)?;
+    if search.blocks.iter().all(|index| solver.dual.split.blocks[*index].function.over == Over::Entries) {
+        search.run(&mut certificate).map_err(explain)?;
+    } else {
+        // A function of a spectrum has no convex model by entries: the best point for the other terms stands in.
+        search.iterations += super::search(&lowered.program, None, &limits, &mut certificate).iterations;
+    }
     let is_stopped = limits.reached(search.iterations) || bound.status == Status::Stopped;
     let ending = if limits.reached(search.iterations) { Ending::Stopped } else { Ending::Stalled };
     let mut solution =

@@ -8,6 +8,9 @@ pub static ASINH: Atom = Atom {
     definition: "log(x + sqrt(1 + x^2))",
     monotone: Monotone::Increasing,
     derivative: "1/sqrt(1 + x^2)",
-    simplify: |args| args[0].is_zero().then(|| 0.into()),
+    simplify: |args| match () {
+        _ if args[0].is_zero() => Some(0.into()),
+        _ => args[0].leads_with_minus().then(|| -ASINH.of([&-&args[0]])),
+    },
     ..Atom::BLANK
 };

@@ -8,6 +8,9 @@ pub static SINH: Atom = Atom {
     definition: "(exp(x) - exp(-x))/2",
     monotone: Monotone::Increasing,
     derivative: "cosh(x)",
-    simplify: |args| args[0].is_zero().then(|| 0.into()),
+    simplify: |args| match () {
+        _ if args[0].is_zero() => Some(0.into()),
+        _ => args[0].leads_with_minus().then(|| -SINH.of([&-&args[0]])),
+    },
     ..Atom::BLANK
 };

@@ -3,7 +3,10 @@
 use crate::atoms::{MAX, MAXIMUM, bound_variable};
 use crate::calculus::{Calculus, Conjugate, structure};
 use crate::expr::build;
-use crate::expr::{Constraint, Dim, Expr, Extremum, Goal, Lambda, Node, Over, Relation, Shape};
+use crate::expr::{
+    Constraint, Dim, Expr, Extremum, Facts, Goal, Lambda, Node, Over, Relation, Role, Shape, Substitution, Symbol,
+    affine,
+};
 
 /// The two functions, each of `x`, if `f` is the infimum of `first(u) + second(x - u)`.
 pub(in crate::calculus) fn convolved(f: &Expr, x: &Expr) -> Option<(Expr, Expr)> {
@@ -22,51 +25,45 @@ pub(super) fn inner_problem(calculus: &Calculus<'_>, f: &Expr, x: &Expr, y: &Exp
         let reason = "The conjugate of an infimal convolution is the sum of the conjugates.";
         return Some(calculus.found("infimal convolution", reason, f, x, y, Conjugate::of(&sum)));
     }
-    let (arg, u, function) = Calculus::as_conjugate(f).filter(|(arg, ..)| arg == x)?;
-    structure::is_plainly_convex(&function, calculus.facts).then_some(arg)?;
+    let function = Conjugation::undone(f, x, y, calculus.facts)?;
     let reason = "This is the conjugate of a closed convex function, whose conjugate is that function again.";
-    Some(calculus.found("Fenchel-Moreau", reason, f, x, y, Conjugate::of(&function.replace(&u, y))))
+    Some(calculus.found("Fenchel-Moreau", reason, f, x, y, Conjugate::of(&function)))
 }
 
-impl Calculus<'_> {
-    /// `(a, u, h)`, if `f` is the supremum over `u` of `a'*u - h(u)`, and `h` has no other variable.
-    pub(crate) fn as_conjugate(f: &Expr) -> Option<(Expr, Expr, Expr)> {
+/// The supremum over `variable` of `dot(arg, variable) - function`, plus `offset`. The function has no other variable.
+pub struct Conjugation {
+    pub arg: Expr,
+    pub variable: Expr,
+    pub function: Expr,
+    pub offset: Expr,
+}
+
+impl Conjugation {
+    pub fn of(f: &Expr) -> Option<Self> {
         let Node::Extremum(inner @ Extremum { goal: Goal::Supremum, .. }) = f.node() else { return None };
-        let [u] = &inner.variables[..] else { return None };
-        let (own, coupling) =
-            build::expand(&inner.body).partition(|term| term.variables().iter().all(|variable| variable == u));
+        let [variable] = &inner.variables[..] else { return None };
+        let is_own = |term: &Expr| term.variables().iter().all(|other| other == variable);
+        let (own, coupling) = build::expand(&inner.body).partition(is_own);
         let function = -own + build::indicator(inner.constraints.clone());
-        // With the outer variables frozen, the coupling must be linear in `u`.
-        let frozen: Vec<(Expr, Expr)> = f
-            .variables()
-            .into_iter()
-            .map(|outer| {
-                let symbol =
-                    crate::expr::Symbol::new(outer.name(), crate::expr::Role::Parameter, outer.shape().clone());
-                (
-                    Expr::from(crate::expr::Symbol {
-                        structure: outer.as_symbol().and_then(|own| own.structure),
-                        ..symbol
-                    }),
-                    outer,
-                )
-            })
-            .collect();
-        let linear = frozen
-            .iter()
-            .map(|(parameter, outer)| (outer.clone(), parameter.clone()))
-            .collect::<crate::expr::Substitution>()
-            .apply(&coupling);
-        (linear.is_affine()
-            && crate::expr::affine::constant_part(&linear).is_zero()
-            && function.variables().iter().all(|variable| variable == u))
-        .then_some(())?;
-        let arg = frozen.into_iter().collect::<crate::expr::Substitution>().apply(&crate::expr::affine::coefficient(
-            &linear,
-            &1.into(),
-            u,
-        ));
-        Some((arg, u.clone(), function))
+        // With the outer variables frozen as parameters, the coupling must be affine.
+        let frozen = |outer: &Expr| {
+            Some((outer.clone(), Expr::from(Symbol { role: Role::Parameter, ..outer.as_symbol()?.renewed() })))
+        };
+        let pairs: Vec<(Expr, Expr)> = f.variables().iter().map(frozen).collect::<Option<_>>()?;
+        let line = pairs.iter().cloned().collect::<Substitution>().apply(&coupling);
+        let thawed: Substitution = pairs.into_iter().map(|(outer, parameter)| (parameter, outer)).collect();
+        (line.is_affine() && is_own(&function)).then(|| Self {
+            arg: thawed.apply(&affine::coefficient(&line, &1.into(), variable)),
+            offset: thawed.apply(&affine::constant_part(&line)),
+            variable: variable.clone(),
+            function,
+        })
+    }
+
+    /// The function in `y`, if `f` is its conjugate at `x` and it is closed and convex.
+    pub(in crate::calculus) fn undone(f: &Expr, x: &Expr, y: &Expr, facts: &Facts) -> Option<Expr> {
+        let found = Self::of(f).filter(|found| found.arg == *x && found.offset.is_zero())?;
+        structure::is_plainly_convex(&found.function, facts).then(|| found.function.replace(&found.variable, y))
     }
 }
 

@@ -8,6 +8,7 @@ mod scaling;
 mod sets;
 mod sums;
 
+pub use binders::Conjugation;
 pub(super) use binders::convolved;
 pub(super) use sets::Simplex;
 
@@ -78,12 +79,8 @@ impl Calculus<'_> {
         let inner = bound_variable(x, &[f, y]);
         let within = Conjugate::of(&f.replace(x, &inner));
         let body = dot(y, &inner) - within.finite;
-        let finite = build::extremum(Extremum {
-            goal: Goal::Supremum,
-            body,
-            variables: vec![inner],
-            constraints: within.domain,
-        });
+        let constraints = super::with_signs_of_scales(&body, within.domain, self.facts);
+        let finite = build::extremum(Extremum { goal: Goal::Supremum, body, variables: vec![inner], constraints });
         self.found(
             "definition",
             "No rule gives a closed form, so the conjugate is its defining supremum.",

@@ -5,7 +5,7 @@ mod sets;
 mod sums;
 
 use super::structure::{self, Tilted};
-use super::{Calculus, Conjugate, scalar, tidy};
+use super::{Calculus, Conjugate, Conjugation, scalar, tidy};
 use crate::atoms::{CLIP, MAXIMUM, MINIMUM, bound_variable};
 use crate::expr::build::{self, total};
 use crate::expr::{Expr, Extremum, Goal, Lambda, Node, Over};
@@ -37,6 +37,7 @@ impl Calculus<'_> {
         found.map(|found| tidy(&found, self.facts).broadcast(x.shape())).unwrap_or_else(|| {
             let inner = bound_variable(x, &[f, step]);
             let Conjugate { finite, domain } = Conjugate::of(&f.replace(x, &inner));
+            let domain = super::with_signs_of_scales(&finite, domain, self.facts);
             let body = step * finite + total(&(&inner - x).pow(2)) / 2;
             let least =
                 build::extremum(Extremum { goal: Goal::Argmin, body, variables: vec![inner], constraints: domain });
@@ -62,9 +63,8 @@ impl Calculus<'_> {
 
     fn by_moreau(&self, f: &Expr, x: &Expr, step: &Expr) -> Option<Expr> {
         let y = Expr::variable_like("y", x);
-        let conjugate = match Calculus::as_conjugate(f).filter(|(arg, ..)| arg == x) {
-            Some((_, inner, function)) => Some(function.replace(&inner, &y))
-                .filter(|function| structure::is_plainly_convex(function, self.facts))?,
+        let conjugate = match Conjugation::undone(f, x, &y, self.facts) {
+            Some(function) => function,
             None => structure::is_plainly_convex(f, self.facts).then(|| self.by_rules(f, x, &y))??.whole(),
         };
         let dual = self.prox_by_rules(&conjugate, &y, &step.pow(-1))?.replace(&y, &(x / step));

@@ -100,17 +100,18 @@ impl Lifter<'_> {
         // A stand-in above or below the argument can leave its range on that side.
         let (rising, falling) =
             (Interval::closed(range.lower, f64::INFINITY), Interval::closed(f64::NEG_INFINITY, range.upper));
-        let intervals = match arg.is_affine() {
-            true => vec![Interval::ALL, rising, falling, Interval::closed(range.lower, range.upper)],
-            false => vec![Interval::ALL, rising, falling],
-        };
+        // A sign is tried before a tighter bound, which then stays a constraint with a price of its own.
+        let signs = [(Interval::NONNEGATIVE, Relation::GreaterEq), (Interval::NONNEGATIVE.negated(), Relation::LessEq)];
+        let signs = signs.into_iter().filter(|(_, sign)| range.is(*sign)).map(|(half, _)| half);
+        let both = arg.is_affine().then_some(Interval::closed(range.lower, range.upper));
+        let intervals: Vec<Interval> =
+            [Interval::ALL].into_iter().chain(signs).chain([rising, falling]).chain(both).collect();
         let mut failure = Failure::new(term, Cause::Curvature);
-        for (place, on) in intervals.iter().enumerate().filter(|(place, on)| !intervals[..*place].contains(on)) {
+        for (_, on) in intervals.iter().enumerate().filter(|(place, on)| !intervals[..*place].contains(on)) {
             let lifted = self.attempt(|lifter| {
                 let profile = scalar::profile(function, *on, lifter.facts);
-                let suits = arg.is_affine()
-                    || place == 0
-                    || profile.monotone == [Monotone::Increasing, Monotone::Decreasing][place - 1];
+                let open_side = if on.upper.is_infinite() { Monotone::Increasing } else { Monotone::Decreasing };
+                let suits = arg.is_affine() || *on == Interval::ALL || profile.monotone == open_side;
                 if profile.convexity != Convexity::Convex || !suits {
                     return Err(Failure::new(term, Cause::Curvature));
                 }

@@ -43,12 +43,27 @@ impl Lifter<'_> {
         Some(self.above(&form.form()).ok()? + form.rest)
     }
 
+    /// Above the indicator of a set that is not convex, such as `x^2 == x`, if it bounds each entry alike.
+    fn scattered_set(&mut self, set: &Expr, may_be_nonconvex: bool) -> Option<Expr> {
+        let is_usable = |(_, base): &(Lambda, Expr)| may_be_nonconvex && base.is_affine() && !set.leads_with_minus();
+        let (function, base) = entrywise::as_function(set).filter(is_usable)?;
+        let height = self.epigraph(function, base, None);
+        self.blocks.last_mut()?.is_convex = false;
+        Some(build::total(&height))
+    }
+
     /// Above `term` and the terms that it goes with, and the terms that are left. An error may have a better cause than the term's own.
     fn together(&mut self, sum: &Expr, term: &Expr, may_be_nonconvex: bool) -> Result<(Expr, Expr), Option<Failure>> {
         let (weight, core) = term.split_constant();
         if matches!(core.node(), Node::Add(_)) && may_be_nonconvex {
             let opened = build::add(core.terms().iter().map(|inner| &weight * inner)) + (sum - term);
             return Ok((self.sum(&opened, true).map_err(Some)?, 0.into()));
+        }
+        if term.as_set().is_some() {
+            return self
+                .scattered_set(term, may_be_nonconvex)
+                .map(|lifted| (lifted, sum.partition(|other| other == term).1))
+                .ok_or(None);
         }
         let is_total = |term: &Expr| term.split_constant().1.operand_of(&Linear::Total).is_some();
         let alike = entrywise::as_function(&summand(term)).and_then(|(_, base)| {

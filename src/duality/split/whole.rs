@@ -3,12 +3,16 @@
 use super::lift::{Cause, Failure, Lifted, Lifter};
 use super::{Block, Origin, Usage};
 use crate::atoms::QUAD_FORM;
-use crate::calculus::Calculus;
 use crate::calculus::scalar::{self, Convexity};
 use crate::calculus::spectral::Spectral;
 use crate::calculus::structure;
+use crate::calculus::{Calculus, Conjugate, Conjugation};
+use crate::duality::Dual;
 use crate::expr::build::{self, total};
-use crate::expr::{Curvature, Expr, Extremum, Goal, Interval, Lambda, Monotone, Node, Over, Semantics, Structure};
+use crate::expr::{
+    Curvature, Expr, Extremum, Goal, Interval, Lambda, Monotone, Node, Over, Role, Semantics, Sense, Structure, Symbol,
+};
+use crate::model::{Labelled, Problem, Scope};
 
 impl Lifter<'_> {
     /// Above `sign*core`, where `core` is the total of `inner`.
@@ -139,13 +143,47 @@ impl Lifter<'_> {
         }
         let refusal = || Failure::new(&(core * sign), Cause::NoConjugate);
         let supremum = build::extremum(Extremum { goal: Goal::Supremum, body: &inner.body * sign, ..inner.clone() });
-        let (arg, variable, function) =
-            Calculus::as_conjugate(&supremum).filter(|_| inner.goal != Goal::Argmin).ok_or_else(refusal)?;
+        let solved = (inner.goal != Goal::Argmin)
+            .then(|| self.supremum_in_closed_form(&supremum).or_else(|| self.supremum_as_infimum(&supremum)));
+        self.above(&solved.flatten().ok_or_else(refusal)?)
+    }
+
+    fn supremum_in_closed_form(&self, supremum: &Expr) -> Option<Expr> {
+        let Conjugation { arg, variable, function, offset } = Conjugation::of(supremum)?;
         let formal = Expr::variable_like("y", &variable);
         let conjugate = Calculus::new(self.facts).conjugate(&function, &variable, &formal).whole();
-        if conjugate.any(&mut |part| matches!(part.node(), Node::Extremum(Extremum { goal: Goal::Supremum, .. }))) {
-            return Err(refusal());
-        }
-        self.above(&conjugate.replace(&formal, &arg))
+        let is_unsolved =
+            conjugate.any(&mut |part| matches!(part.node(), Node::Extremum(Extremum { goal: Goal::Supremum, .. })));
+        (!is_unsolved).then(|| conjugate.replace(&formal, &arg) + offset)
+    }
+
+    /// The dual of a supremum over a polyhedron, which has the same value.
+    fn supremum_as_infimum(&self, supremum: &Expr) -> Option<Expr> {
+        let Conjugation { arg, variable, function, offset } = Conjugation::of(supremum)?;
+        let Conjugate { finite, domain } = Conjugate::of(&function);
+        (structure::is_finite_everywhere(&finite)
+            && domain.iter().all(|one| one.is_affine() && !one.is_semidefinite()))
+        .then_some(())?;
+        let slope = Expr::from(Symbol::new("slope", Role::Parameter, variable.shape().clone()));
+        let mut scope = Scope::default();
+        scope.facts = self.facts.clone();
+        let inner = Problem::new(
+            Sense::Maximize,
+            &(build::dot(&slope, &variable) - finite),
+            vec![variable],
+            Labelled::numbered(domain),
+            scope,
+        );
+        let dual = Dual::of(&inner).ok().filter(|dual| dual.split.blocks.iter().all(|block| block.is_convex))?.problem;
+        let at_arg = |part: &Expr| part.replace(&slope, &arg);
+        let constraints = dual.constraints.iter().map(|one| one.constraint.map(at_arg)).collect();
+        Some(
+            build::extremum(Extremum {
+                goal: Goal::Infimum,
+                body: at_arg(&dual.objective),
+                variables: dual.variables,
+                constraints,
+            }) + offset,
+        )
     }
 }

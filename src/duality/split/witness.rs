@@ -25,9 +25,7 @@ impl Failure {
             Cause::Equality => format!(
                 "this constraint is not convex: the sides of `==`, `>>` and `<<` must be affine, and `{term}` is not"
             ),
-            Cause::NoConjugate => format!(
-                "`{term}` {verdict} {needed}, and has no useful conjugate that can be derived, so the problem is not convex"
-            ),
+            Cause::NoConjugate => format!("`{term}` {verdict} {needed}, and no useful conjugate of it can be derived"),
             _ => format!("`{term}` {verdict} {needed}, which it must be for the problem to be convex"),
         };
         let advice = match &self.cause {

@@ -24,8 +24,8 @@ pub(super) fn perspective(expr: &Expr, facts: &Facts) -> Option<Expr> {
         divisors.into_iter().find(|scale| factors.iter().any(|(base, _)| base == scale) && may_vanish(scale))?;
     let sign = [1, -1].into_iter().find(|sign| facts.knows(&(&scale * *sign), Relation::GreaterEq))?;
     let (weight, core) = expr.split_factors(|base| base.is_constant() && *base != scale);
-    if let Some((function, one)) = of_constants(&core, &scale).filter(|_| sign > 0 && !scale.is_constant()) {
-        return Some(weight * build::apply(function, one, Some(scale)));
+    if let Some((function, one)) = of_constants(&core, &scale, sign).filter(|_| !scale.is_constant()) {
+        return Some(weight * build::apply(function, one, Some(scale * sign)));
     }
     (degree(&core, &scale)? == 1).then_some(())?;
     let at_unit = |expr: &Expr| {
@@ -70,9 +70,10 @@ pub(super) fn perspective(expr: &Expr, facts: &Facts) -> Option<Expr> {
 }
 
 /// `s*f(c/s)`, with only constants over `s`, as a function of `1/s`, and the ones that it is applied to.
-fn of_constants(core: &Expr, scale: &Expr) -> Option<(Lambda, Expr)> {
+fn of_constants(core: &Expr, scale: &Expr, sign: i64) -> Option<(Lambda, Expr)> {
     let formal = Expr::variable("z", scale.shape().clone());
-    let body = core.replace(scale, &formal.pow(-1)) * &formal;
+    core.factors().1.contains(&(scale.clone(), 1)).then_some(())?;
+    let body = core.replace(scale, &(formal.pow(-1) * sign)) * &formal;
     let divides = |part: &Expr| part.factors().1.iter().any(|(base, power)| *power < 0 && !base.is_constant());
     (body.variables() == [formal.clone()] && !body.any(&mut |part| divides(part)) && !body.is_affine()).then_some(())?;
     let whole = || (scale.is_scalar() && body.is_scalar()).then(|| Lambda::new(&formal, body.clone(), Over::Whole));
