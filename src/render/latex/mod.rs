@@ -2,6 +2,7 @@
 //!
 //! Formulas are parsed from the text that prints, so the two notations cannot drift apart.
 
+mod breaks;
 mod calls;
 mod math;
 mod names;
@@ -11,6 +12,7 @@ pub use names::escaped;
 
 use super::document::{Block, Document, Line, Listing, parts};
 use crate::expr::Sense;
+use breaks::{ROW, broken, width};
 
 impl Document {
     /// To paste into the body of a LaTeX document.
@@ -21,8 +23,10 @@ impl Document {
                 Block::Heading(title) => format!("\n\\subsection*{{{}}}", prose(title)),
                 Block::Paragraph(text) => format!("\n{}", prose(text)),
                 Block::Remark(text) => prose(text),
-                Block::Lines(lines) => environment("align*", "", lines.iter().map(line)),
-                Block::Problem(listing) => environment("align*", "", problem(listing)),
+                Block::Lines(lines) => environment("align*", "", rows(lines)),
+                Block::Problem(listing) => {
+                    environment("align*", "", problem(listing).iter().map(|row| broken(row, ROW + 8)))
+                }
                 Block::Table(rows) => {
                     let columns = format!("{{{}}}", "l".repeat(rows.iter().map(Vec::len).max().unwrap_or(1)));
                     let cells = |row: &Vec<String>| row.iter().map(|cell| prose(cell)).collect::<Vec<_>>().join(" & ");
@@ -50,10 +54,22 @@ fn environment(name: &str, argument: &str, rows: impl IntoIterator<Item = String
     format!("\\begin{{{name}}}{argument}\n{}\n\\end{{{name}}}", rows.join(" \\\\\n"))
 }
 
-fn line(line: &Line) -> String {
-    let name = if line.name.is_empty() { "&".into() } else { format!("{} &=", label(&line.name)) };
-    let note = if line.note.is_empty() { String::new() } else { format!(" && \\text{{{}}}", prose(&line.note)) };
-    format!("{name} {}{note}", formula(&line.formula))
+/// Notes stand in a column where there is room for one, and otherwise each follows its formula.
+fn rows(lines: &[Line]) -> Vec<String> {
+    let typeset = |line: &Line| {
+        let name = if line.name.is_empty() { "&".into() } else { format!("{} &=", label(&line.name)) };
+        (format!("{name} {}", formula(&line.formula)), prose(&line.note))
+    };
+    let lines: Vec<(String, String)> = lines.iter().map(typeset).collect();
+    let widest = |part: fn(&(String, String)) -> &str| lines.iter().map(|line| width(part(line))).max().unwrap_or(0);
+    let has_column = widest(|line| &line.0) + widest(|line| &line.1) <= ROW;
+    let row = |(equation, note): &(String, String)| match broken(equation, ROW) {
+        row if note.is_empty() => row,
+        row if has_column => format!("{row} && \\text{{{note}}}"),
+        row if width(equation) + width(note) <= ROW => format!("{row} \\qquad \\text{{{note}}}"),
+        row => format!("{row} \\\\\n  & \\qquad \\text{{{note}}}"),
+    };
+    lines.iter().map(row).collect()
 }
 
 /// The rows of a problem, for an `align*` or `aligned` environment.

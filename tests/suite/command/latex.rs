@@ -2,6 +2,7 @@
 
 use super::{examples, folder_with, run, shell};
 use fenchel::render::latex::{formula, label, prose};
+use fenchel::render::{Document, Line};
 
 #[test]
 fn formulas_keep_their_meaning() {
@@ -25,6 +26,14 @@ fn formulas_keep_their_meaning() {
     }
     assert_eq!(label("f**(x) - t*(f*(y) + 1)"), "f^{**}(x) - t (f^{*}(y) + 1)");
     assert_eq!(label("g*"), "g^{*}");
+}
+
+#[test]
+fn a_long_sum_breaks_between_its_terms() {
+    let sum = (1..=30).map(|term| format!("||x - {term}||")).collect::<Vec<_>>().join(" + ");
+    let latex = Document::default().lines([Line::equation("f(x)", sum)]).latex();
+    let rows: Vec<&str> = latex.lines().filter(|row| row.contains('&')).collect();
+    assert!(rows.len() > 3 && rows[1..].iter().all(|row| row.starts_with(r"  & \qquad {} + \|x - ")), "{latex}");
 }
 
 #[test]
