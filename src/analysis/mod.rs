@@ -10,7 +10,7 @@ pub use slope::Slopes;
 
 use crate::calculus::{Calculus, Step};
 use crate::expr::{Assumption, EvalError, Evaluator, Expr, Facts, Interval, Node, Role, Value, declaration, entrywise};
-use crate::model::Formula;
+use crate::model::{Formula, has_word};
 use crate::solve;
 use crate::syntax::Diagnostic;
 
@@ -47,7 +47,8 @@ impl Derived {
 
     /// Whether the formula alone leaves out something of its variable's size or symmetry.
     pub fn needs_declaration(&self, of: &Formula) -> bool {
-        let names_a_size = self.sizes().iter().any(|size| self.formula.contains(size) || self.is_written(size));
+        let names_a_size =
+            sizes_of(&self.variable).iter().any(|size| self.formula.contains(size) || self.is_written(size));
         of.is_declared || (!self.variable.is_scalar() && (self.variable.shape().is_matrix() || names_a_size))
     }
 
@@ -56,25 +57,33 @@ impl Derived {
         let variable = self.needs_declaration(of).then(|| format!("var {}", declaration(&self.variable)));
         let body: Vec<String> = variable.into_iter().chain([self.formula.to_string()]).collect();
         // The variable brings in its own sizes, which a point can then bind.
-        let sizes: Vec<String> = self.sizes().iter().map(|size| format!("param {size} ")).collect();
+        let sizes: Vec<String> = sizes_of(&self.variable).iter().map(|size| format!("param {size} ")).collect();
         let mut statements = of.scope.preamble.lines(&body.join("; "), None);
         statements.retain(|line| !sizes.iter().any(|size| line.starts_with(size)));
+        // A parameter whose shape came from its use must be declared if the text speaks of its sizes.
+        self.formula.any(&mut |part| {
+            let is_shaped =
+                part.as_symbol().is_some_and(|symbol| symbol.role == Role::Parameter && symbol.value.is_none());
+            let is_needed = || sizes_of(part).iter().any(|size| self.is_written(size));
+            if is_shaped && !statements.iter().any(|line| has_word(line, part.name())) && is_needed() {
+                statements.push(format!("param {}", declaration(part)));
+            }
+            false
+        });
         statements.extend(body);
         statements.join("; ")
     }
 
-    /// The names that are sizes of the variable.
-    fn sizes(&self) -> Vec<Expr> {
-        let shape = self.variable.shape();
-        let is_size = |size: &Expr| size.as_symbol().is_some_and(|symbol| symbol.role == Role::Size);
-        [shape.rows.expr(), shape.cols.expr()].into_iter().filter(is_size).collect()
-    }
-
     /// Whether `size` shows in the text, as it does in `ones(n)` and `over u[n]`.
     fn is_written(&self, size: &Expr) -> bool {
-        let text = self.formula.to_string();
-        text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| word == size.name())
+        has_word(&self.formula.to_string(), size.name())
     }
+}
+
+/// The names that are sizes of `array`.
+fn sizes_of(array: &Expr) -> Vec<Expr> {
+    let is_size = |size: &Expr| size.as_symbol().is_some_and(|symbol| symbol.role == Role::Size);
+    [array.shape().rows.expr(), array.shape().cols.expr()].into_iter().filter(is_size).collect()
 }
 
 /// An evaluator that solves inner problems, with `variable` at `point`.

@@ -17,6 +17,6 @@ pub mod spelling;
 
 pub use formula::{Formula, Point};
 pub use load::DataFile;
-pub use preamble::Preamble;
+pub use preamble::{Preamble, has_word};
 pub use problem::{Given, Inputs, Labelled, Problem};
 pub use scope::{MAX_NODES, Scope, nearest, template};

@@ -23,6 +23,11 @@ fn at(source: &str, span: Span) -> &str {
     source.get(span.start..span.end).unwrap_or_default()
 }
 
+/// Whether `name` stands in `text` as a whole word.
+pub fn has_word(text: &str, name: &str) -> bool {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| word == name)
+}
+
 impl Preamble {
     /// Keeps an `assume` or a `def` as it was written.
     pub(super) fn note(&mut self, statement: &Statement, source: &str) {
@@ -76,14 +81,11 @@ impl Preamble {
     /// The statements that `body` needs before it. With a `folder`, paths are rewritten to work from there.
     pub fn lines(&self, body: &str, folder: Option<&Path>) -> Vec<String> {
         let mut needed: Vec<String> = Vec::new();
-        let uses = |text: &str, name: &str| {
-            text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| word == name)
-        };
         for line in self.lines.iter().rev() {
             match line {
                 Line::IfUsed(name, text) => {
-                    let is_used =
-                        needed.iter().any(|later| uses(later, name)) || (text.starts_with("param") && uses(body, name));
+                    let is_used = needed.iter().any(|later| has_word(later, name))
+                        || (text.starts_with("param") && has_word(body, name));
                     needed.extend(is_used.then(|| text.clone()));
                 }
                 Line::Always(text, paths) => {

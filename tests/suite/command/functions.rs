@@ -32,6 +32,16 @@ fn a_conjugate_reads_back_with_its_declarations() {
 }
 
 #[test]
+fn a_conjugate_declares_the_sizes_that_it_names() {
+    let derived = ask(&["conj", "||A*x||_1"]);
+    let text = derived["conjugate"].as_str().unwrap();
+    for (point, is_inside) in [("[2, 1]", true), ("[3, 1]", false)] {
+        let value = &ask(&["eval", text, "--var", "y", "--set", "A=[1, 0; 0, 1; 1, 1]", "--at", point])["value"];
+        assert_eq!(value == "inf", !is_inside, "{text} at {point}");
+    }
+}
+
+#[test]
 fn a_result_lists_its_assumptions() {
     assert_eq!(ask(&["conj", "lambda*x^2"])["assumptions"], json!(["lambda > 0"]));
 }

@@ -4,6 +4,7 @@ mod functions;
 mod latex;
 mod manual;
 mod plumbing;
+mod snapshots;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
