@@ -6,7 +6,9 @@ use crate::calculus::{Calculus, Conjugate, scalar, structure};
 use crate::expr::{Assumption, Constraint, Expr, Lambda, Node, Over, Relation, Shape, build};
 
 pub(super) fn separable(calculus: &Calculus<'_>, f: &Expr, x: &Expr, y: &Expr) -> Option<Conjugate> {
-    let function = structure::separable(f, x)?;
+    // Any function of one number may do, even one of a list such as `log_sum_exp([x, -x])`.
+    let function =
+        structure::separable(f, x).or_else(|| x.is_scalar().then(|| Lambda::new(x, f.clone(), Over::Entries)))?;
     if x.is_scalar() {
         return calculus.of_entry(&Lambda::new(x, function.at(x), Over::Entries), y);
     }

@@ -106,6 +106,16 @@ fn the_outside_of_a_domain_counts_towards_monotonicity() {
 }
 
 #[test]
+fn the_conjugate_of_two_barriers_keeps_its_digits_far_out() {
+    let conjugate = Function::read("-log(x) - log(1 - x)").conjugate().unwrap();
+    for size in [1e6, 1e9] {
+        let tail = -1.0 - f64::ln(size) - 1.0 / size;
+        assert!((conjugate.value(-size, &Evaluator::new()) - tail).abs() < 1e-6);
+        assert!((conjugate.value(size, &Evaluator::new()) - size - tail).abs() < 1e-6);
+    }
+}
+
+#[test]
 fn lamberts_w_of_an_exponential_does_not_overflow() {
     let w = Function::read("lambert_w(2*exp(x))").value(5000.0, &Evaluator::new());
     assert!(is_close(w + w.ln(), 5000.0 + 2f64.ln()));

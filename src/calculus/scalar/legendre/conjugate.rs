@@ -68,12 +68,25 @@ impl Reasoner<'_> {
         let is_regular = |form: &Expr, side: i64| {
             is_infinite(span.end(side)) || self.attempt(|| self.value_at(form, span.end(side))).is_some()
         };
+        // Far out, a divisor such as `sqrt(4 + y^2) - y` is all rounding.
+        let fades = |(base, power): &(Expr, i32)| {
+            let is_zero_at = |side: i64| {
+                is_infinite(span.end(side)) && self.limit(base, span, side).is_some_and(|limit| limit.is_zero())
+            };
+            *power < 0 && !base.is_affine() && matches!(base.node(), Node::Add(_)) && (is_zero_at(-1) || is_zero_at(1))
+        };
+        let is_stable = |form: &Expr| !form.any(&mut |part| part.factors().1.iter().any(fades));
+        if forms.iter().any(is_stable) {
+            forms.retain(is_stable);
+        }
         let mut patches = Vec::new();
         for side in [-1, 1] {
             let regular: Vec<Expr> = forms.iter().filter(|form| is_regular(form, side)).cloned().collect();
             if !regular.is_empty() {
                 forms = regular;
-            } else if let Some(limit) = Some(self.limit(value, span, side)?).filter(|limit| !is_infinite(limit)) {
+            } else if let Some(limit) =
+                Some(forms.iter().find_map(|form| self.limit(form, span, side))?).filter(|limit| !is_infinite(limit))
+            {
                 let relation = if side < 0 { Relation::LessEq } else { Relation::GreaterEq };
                 patches.push((vec![Constraint::new(&self.z, relation, span.end(side))], self.neat(&limit)));
             }

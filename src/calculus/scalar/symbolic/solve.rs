@@ -1,6 +1,6 @@
 //! The one root that a monotone formula has on an interval.
 
-use super::{Reasoner, Span};
+use super::{Reasoner, Span, is_infinite};
 use crate::atoms::{ASINH, EXP, LAMBERT_W, LOG, POWER, SINH, SQRT};
 use crate::expr::{Expr, Node, Number, build};
 
@@ -63,6 +63,16 @@ impl Reasoner<'_> {
         // The numerator crosses zero upwards if this is 1.
         let crossing =
             || Some(self.weak_sign(&self.derivative(expr)?, span)? * self.weak_sign(&(&factored / numerator), span)?);
+        // Between two barriers, the root is free of cancellation when it is measured from the middle.
+        if let (Some([.., square]), false) =
+            (self.quadratic(numerator), is_infinite(&span.lower) || is_infinite(&span.upper))
+            && square.contains(&self.target)
+        {
+            let offset = &self.z - self.neat(&((&span.lower + &span.upper) / 2));
+            if let Some(root) = self.attempt(|| self.in_terms_of(numerator, &offset, &crossing, span)) {
+                return Some(root);
+            }
+        }
         let (constant, parts): (Vec<_>, Vec<_>) =
             self.weighted_parts(numerator, span)?.into_iter().partition(|(part, _)| part.is_constant());
         let constant = build::add(constant.into_iter().map(|(_, weight)| weight));
@@ -80,7 +90,7 @@ impl Reasoner<'_> {
         }
         .or_else(|| {
             let mut poles = factored.factors().1.into_iter().filter(|(base, power)| *power < 0 && !base.is_constant());
-            poles.find_map(|(pole, _)| self.attempt(|| self.around_pole(numerator, &pole, &crossing, span)))
+            poles.find_map(|(pole, _)| self.attempt(|| self.in_terms_of(numerator, &pole, &crossing, span)))
         })
         .or_else(|| self.attempt(|| self.times_exponential(&parts, &constant, span)))
         .or_else(|| self.without_logarithms(&parts, &constant, span))
@@ -129,18 +139,18 @@ impl Reasoner<'_> {
         self.through_quadratic(part, coefficients, sign * crossing()?, span)
     }
 
-    /// A quadratic numerator in terms of a line that divides it, which frees its constant term of the target.
-    fn around_pole(
+    /// Solves a quadratic numerator for `line`. In terms of a divisor, its constant term is free of the target.
+    fn in_terms_of(
         &self,
         numerator: &Expr,
-        pole: &Expr,
+        line: &Expr,
         crossing: &dyn Fn() -> Option<i64>,
         span: &Span,
     ) -> Option<Expr> {
-        let (slope, offset) = self.line(pole)?;
+        let (slope, offset) = self.line(line)?;
         self.nonzero_sign(&slope)?;
         let coefficients = self.quadratic(&self.at(numerator, &((&self.z - offset) / slope)))?;
-        self.through_quadratic(pole, coefficients.map(|coefficient| self.neat(&coefficient)), crossing()?, span)
+        self.through_quadratic(line, coefficients.map(|coefficient| self.neat(&coefficient)), crossing()?, span)
     }
 
     /// Where a quadratic in `part` is zero. It crosses zero upwards, as the variable grows, if `crossing` is 1.
