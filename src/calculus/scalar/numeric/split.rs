@@ -34,9 +34,10 @@ impl Source {
     pub fn segments(&self, entry: usize) -> Result<Segments, EvalError> {
         let mut whole = Segments { knots: vec![f64::NEG_INFINITY], formulas: Vec::new(), values: vec![f64::INFINITY] };
         let mut cuts = vec![f64::INFINITY];
+        let branchings = self.parts.iter().filter(|part| matches!(part, Part::Cases(_))).count();
         while let Some(&upper) = cuts.last() {
             let lower = whole.knots[whole.formulas.len()];
-            if whole.knots.len() + cuts.len() > MOST_SEGMENTS {
+            if branchings.max(whole.knots.len() + cuts.len()) > MOST_SEGMENTS {
                 return Err(EvalError::Invalid(format!("a function of one number has over {MOST_SEGMENTS} pieces")));
             }
             match self.formula(entry, lower, upper) {
