@@ -100,7 +100,7 @@ impl Approach<'_> {
     fn raised(&self, base: &Expr, exponent: &Expr) -> Option<Leading> {
         let Leading { weight, order } = self.leading(base)?;
         (base.is_constant() || !weight.is_zero()).then_some(())?;
-        if !exponent.as_number().and_then(Number::as_integer).is_some_and(|power| power > 0) && !base.is_constant() {
+        if exponent.as_number().and_then(Number::as_integer).is_none_or(|power| power <= 0) && !base.is_constant() {
             self.reasoner.nonzero_sign(&weight)?;
         }
         Some(Leading { weight: POWER.of([&weight, exponent]), order: order.map(|part| part * exponent) })
