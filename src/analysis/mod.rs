@@ -3,10 +3,12 @@
 mod conjugate;
 mod prox;
 mod slope;
+mod smoothness;
 
 pub use conjugate::{conjugate, dual_variable, envelope};
 pub use prox::{Prox, ProxValue};
 pub use slope::Slopes;
+pub use smoothness::strongly_convex;
 
 use crate::calculus::{Calculus, Step};
 use crate::expr::{Assumption, EvalError, Evaluator, Expr, Facts, Interval, Node, Role, Value, declaration, entrywise};

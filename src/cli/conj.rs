@@ -6,7 +6,8 @@ use super::output::{Format, Reply};
 use fenchel::analysis;
 use fenchel::check::Task;
 use fenchel::render::function::Finding;
-use fenchel::render::{Error, Line};
+use fenchel::render::{Error, Line, plot};
+use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,6 +28,9 @@ pub struct Args {
     /// Show each rule that was used
     #[arg(long)]
     steps: bool,
+    /// Draw the function with a supporting line, and its conjugate, in this SVG file
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
     #[command(flatten)]
     answers: Answers,
     #[command(flatten)]
@@ -47,6 +51,11 @@ impl Args {
         }
         let value = point.as_ref().map(|point| derived.at(&point.value)).transpose()?;
         let at = point.as_ref().zip(value.as_ref());
+        if let Some(file) = &self.plot {
+            let slope = point.as_ref().filter(|_| !self.twice).map(|point| &point.value);
+            let drawn = self.function.to_draw(source, point.as_ref(), formula)?;
+            FormulaArgs::write(formula, file, &plot::conjugate(&drawn, slope)?.svg()?)?;
+        }
         let finding = Finding { of: formula, derived: &derived, name, at, shows_steps: self.steps };
         Ok(self.format.reply(|| finding.document(), || finding.json("conjugate")))
     }

@@ -154,6 +154,19 @@ pub struct LoadedFormula {
 }
 
 impl FormulaArgs {
+    /// The function as it is drawn: a variable of no set size has one entry.
+    pub fn to_draw(&self, source: &Source, point: Option<&Point>, read: &Formula) -> Result<Formula, Error> {
+        let stand_in = read.variable.shape().sizes().is_none().then(|| Point::read("0")).transpose()?;
+        let (inputs, name) = (self.settings.inputs(Path::new("")), read.variable.name());
+        Formula::read(&source.text, name, point.or(stand_in.as_ref()), &inputs).map_err(|errors| source.errors(errors))
+    }
+
+    /// Writes an output file, unless that is data that `formula` read, or standard input.
+    pub fn write(formula: &Formula, path: &Path, contents: &str) -> Result<(), Error> {
+        let data = formula.scope.data.iter().map(|file| file.path.clone());
+        output::write_file(path, contents, &data.chain(["/dev/stdin".into()]).collect::<Vec<_>>())
+    }
+
     pub fn load(&self) -> Result<LoadedFormula, Error> {
         let source = if self.expr == "-" { read_text(Path::new("-"))? } else { Source::new("EXPR", &*self.expr) };
         let point = self.at.as_deref().map(Point::read).transpose()?;

@@ -10,9 +10,11 @@ mod examples;
 mod input;
 mod limits;
 mod memory;
+mod method;
 mod output;
 mod path;
 mod prox;
+mod report;
 mod solve;
 mod verify;
 
@@ -49,6 +51,7 @@ enum Command {
     Dual(dual::Args),
     Verify(verify::Args),
     Path(path::Args),
+    Report(report::Args),
     Conj(conj::Args),
     Prox(prox::Args),
     Eval(eval::Args),
@@ -70,6 +73,7 @@ impl Command {
             Command::Dual(args) => args.run(),
             Command::Verify(args) => args.run(),
             Command::Path(args) => args.run(),
+            Command::Report(args) => args.run(),
             Command::Conj(args) => args.run(),
             Command::Prox(args) => args.run(),
             Command::Eval(args) => args.run(),

@@ -4,10 +4,11 @@ use super::input::ProblemArgs;
 use super::limits::{Limits, Meter};
 use super::output::{Format, Reply};
 use fenchel::expr::{Expr, Role};
-use fenchel::render::{Error, path};
+use fenchel::render::{Error, path, plot};
 use fenchel::solve::path::{Grid, follow};
 use fenchel::solve::{Solver, Status};
 use fenchel::syntax::{Diagnostic, plain_name};
+use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,6 +36,9 @@ pub struct Args {
     /// Space the values evenly, not geometrically
     #[arg(long)]
     linear: bool,
+    /// Draw the coefficients and the count of nonzeros, in this SVG file
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
@@ -61,6 +65,9 @@ impl Args {
             })
             .map_err(|mistake| loaded.error(mistake))?;
         let seconds = loaded.seconds();
+        if let Some(file) = &self.plot {
+            loaded.write(file, &plot::path(problem, parameter, &steps, self.linear).svg()?)?;
+        }
         let reply = self
             .format
             .reply(|| path::document(problem, parameter, &steps, seconds), || path::json(parameter, &steps, seconds));

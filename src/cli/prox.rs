@@ -6,7 +6,8 @@ use super::output::{Format, Reply};
 use fenchel::analysis::Prox;
 use fenchel::check::Task;
 use fenchel::render::function::{self, Finding};
-use fenchel::render::{Error, Line};
+use fenchel::render::{Error, Line, plot};
+use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,6 +27,9 @@ pub struct Args {
     /// Show each rule that was used
     #[arg(long)]
     steps: bool,
+    /// Draw the map, in this SVG file
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
     #[command(flatten)]
     answers: Answers,
     #[command(flatten)]
@@ -44,6 +48,12 @@ impl Args {
         }
         let value = point.as_ref().map(|point| prox.at(&point.value)).transpose()?;
         let at = point.as_ref().zip(value.as_ref().map(|value| &value.minimiser));
+        if let Some(file) = &self.plot {
+            let drawn = self.function.to_draw(source, point.as_ref(), formula)?;
+            let map = Prox::of(&drawn, self.step.as_deref(), true)?;
+            let figure = plot::prox(&drawn, &map, point.as_ref().map(|point| &point.value))?;
+            FormulaArgs::write(formula, file, &figure.svg()?)?;
+        }
         let finding = Finding { of: formula, derived: &prox.map, name: "prox", at, shows_steps: self.steps };
         Ok(self.format.reply(
             || function::prox(&finding, &prox, value.as_ref()),

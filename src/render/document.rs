@@ -11,12 +11,19 @@ pub struct Line {
     pub formula: String,
     /// Prose to the right of it.
     pub note: String,
+    /// Whether the formula replaces what the name stands for, as in an iteration, and does not equal it.
+    pub is_update: bool,
 }
 
 impl Line {
     /// `name = formula`
     pub fn equation(name: impl ToString, formula: impl ToString) -> Self {
-        Line { name: name.to_string(), formula: formula.to_string(), note: String::new() }
+        Line { name: name.to_string(), formula: formula.to_string(), ..Line::default() }
+    }
+
+    /// `name <- formula`
+    pub fn update(name: impl ToString, formula: impl ToString) -> Self {
+        Line { is_update: true, ..Line::equation(name, formula) }
     }
 
     /// A comparison, or an expression with no name.

@@ -1,6 +1,6 @@
 //! A dual problem, with what it was derived from and how to get back.
 
-use super::{Block, Document, Line, Listing, json};
+use super::{Block, Document, Line, Listing, json, sides};
 use crate::duality::{Dual, Term};
 use crate::expr::{Constraint, Expr, Sense, chains, declaration};
 use crate::model::Problem;
@@ -28,6 +28,7 @@ pub fn with_primal(primal: &Problem, dual: &Dual, folder: Option<&Path>, shows_s
     let verb = if primal.sense == Sense::Minimize { "minimise" } else { "maximise" };
     whole.paragraph(format!("The primal problem is to {verb}")).lines([Line::bare(&primal.objective)]);
     whole.blocks.extend(document(dual, folder, shows_steps).blocks);
+    sides::add_to(&mut whole, primal, dual);
     whole
 }
 
@@ -115,6 +116,7 @@ pub fn json(primal: &Problem, dual: &Dual, folder: Option<&Path>, shows_steps: b
         "terms": dual.terms.iter().map(term).collect::<Json>(),
         "multipliers": multipliers.map(|(one, value)| (&one.label, value.to_string())).collect::<Json>(),
         "recovery": dual.recovery.iter().map(|(of, value)| (of.to_string(), value.to_string())).collect::<Json>(),
+        "sides": sides::json(primal, dual),
         "conditions": conditions.collect::<Json>(),
         "assumptions": json::texts(&dual.assumptions),
     });

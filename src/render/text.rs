@@ -98,8 +98,9 @@ fn aligned(lines: &[Line]) -> Vec<String> {
     columns(lines.iter().map(|line| {
         let (name, formula) = (starred(&line.name), starred(&line.formula));
         let below = format!("\n{:1$}", "", width + 5);
+        let sign = if line.is_update { "<-" } else { "=" };
         let equation =
-            if name.is_empty() { formula } else { format!("{name:width$} = {}", formula.replace('\n', &below)) };
+            if name.is_empty() { formula } else { format!("{name:width$} {sign} {}", formula.replace('\n', &below)) };
         vec![equation, plain(&line.note)]
     }))
 }

@@ -32,6 +32,20 @@ pub trait Judge {
 
     /// An engine's own estimate of both values, for showing progress. This is cheap.
     fn progress(&mut self, _iteration: usize, _primal: f64, _dual: f64) {}
+
+    /// What the last point that was offered came to, if it could be evaluated.
+    fn latest(&self) -> Option<Reading> {
+        None
+    }
+}
+
+/// The two values at a point, as those of a minimisation.
+#[derive(Clone, Copy, Debug)]
+pub struct Reading {
+    pub primal: f64,
+    pub dual: f64,
+    /// The relative residuals of the primal and of the dual.
+    pub residuals: (f64, f64),
 }
 
 /// Why an engine returned.

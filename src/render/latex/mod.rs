@@ -57,7 +57,8 @@ fn environment(name: &str, argument: &str, rows: impl IntoIterator<Item = String
 /// Notes stand in a column where there is room for one, and otherwise each follows its formula.
 fn rows(lines: &[Line]) -> Vec<String> {
     let typeset = |line: &Line| {
-        let name = if line.name.is_empty() { "&".into() } else { format!("{} &=", label(&line.name)) };
+        let sign = if line.is_update { "\\leftarrow" } else { "=" };
+        let name = if line.name.is_empty() { "&".into() } else { format!("{} &{sign}", label(&line.name)) };
         (format!("{name} {}", formula(&line.formula)), prose(&line.note))
     };
     let lines: Vec<(String, String)> = lines.iter().map(typeset).collect();

@@ -7,7 +7,7 @@ mod side;
 
 pub(super) use side::Side;
 
-use super::{Judge, Lowered, Point, Progress, general};
+use super::{Judge, Lowered, Point, Progress, Reading, general};
 use crate::duality::Dual;
 use crate::expr::{EvalError, Evaluator, Expr, Sense, Value};
 use crate::model::Problem;
@@ -28,6 +28,7 @@ pub(super) struct Certificate<'a> {
     pub point: Option<Point>,
     /// The last failure to evaluate a point.
     error: Option<EvalError>,
+    latest: Option<Reading>,
 }
 
 impl<'a> Certificate<'a> {
@@ -38,8 +39,21 @@ impl<'a> Certificate<'a> {
         tolerance: f64,
         progress: &'a mut dyn FnMut(Progress),
     ) -> Self {
-        let (natural, primal_side, dual_side, point, error) = Default::default();
-        Self { problem, dual, lowered, parameters, tolerance, progress, natural, primal_side, dual_side, point, error }
+        let (natural, primal_side, dual_side, point, error, latest) = Default::default();
+        Self {
+            problem,
+            dual,
+            lowered,
+            parameters,
+            tolerance,
+            progress,
+            natural,
+            primal_side,
+            dual_side,
+            point,
+            error,
+            latest,
+        }
     }
 
     /// 1 for a minimisation, and -1 for a maximisation.
@@ -115,6 +129,8 @@ impl<'a> Certificate<'a> {
             );
         }
         primal.doubt += if proved { 0.0 } else { self.rounding_doubt(point) };
+        let residuals = (primal.residual.relative, dual.residual.relative);
+        self.latest = Some(Reading { primal: primal.cost, dual: -dual.cost, residuals });
         self.keep_primal(primal, point, proved);
         if proved || self.dual_side.as_ref().is_none_or(|best| dual.improves_on(best, self.tolerance)) {
             self.dual_side = Some(dual);
@@ -125,12 +141,17 @@ impl<'a> Certificate<'a> {
 
 impl Judge for Certificate<'_> {
     fn accepts(&mut self, point: &Point) -> bool {
+        self.latest = None;
         let is_finite = point.x.iter().chain(point.y.iter().flatten()).all(|entry| entry.is_finite());
         is_finite
             && self.weigh(point).unwrap_or_else(|error| {
                 self.error = Some(error);
                 false
             })
+    }
+
+    fn latest(&self) -> Option<Reading> {
+        self.latest
     }
 
     fn progress(&mut self, iteration: usize, primal: f64, dual: f64) {

@@ -18,6 +18,7 @@ mod unbounded;
 mod units;
 
 pub use conditions::Conditions;
+pub(super) use newton::conjugate_gradients;
 pub use sizes::Sizes;
 
 use super::{Judge, Limits, Point, Program, Run};
@@ -54,4 +55,14 @@ impl Budget<'_> {
 /// Solves any program, from `start` if there is one.
 pub fn run(program: &Program, start: Option<&Point>, limits: &Limits, judge: &mut dyn Judge) -> Run {
     strategy::run(program, start, Budget { limits, iterations: 0, judge, objective: None })
+}
+
+/// Whether the interior-point engine takes a program.
+pub fn has_cones(program: &Program) -> bool {
+    interior::Conic::new(&model::flatten(program).0).is_some()
+}
+
+/// Solves a program by the interior-point engine alone.
+pub fn interior_point(program: &Program, limits: &Limits, judge: &mut dyn Judge) -> Run {
+    strategy::interior_only(program, Budget { limits, iterations: 0, judge, objective: None })
 }

@@ -263,6 +263,18 @@ impl Search<'_> {
 }
 
 pub fn run(program: &Program, start: Option<&Point>, budget: Budget) -> Run {
+    follow(program, budget, |search| search.try_everything(start))
+}
+
+pub fn interior_only(program: &Program, budget: Budget) -> Run {
+    follow(program, budget, |search| {
+        let scaled = search.scaled(search.units.clone());
+        search.interior(&scaled)?;
+        search.examine()
+    })
+}
+
+fn follow(program: &Program, budget: Budget, plan: impl FnOnce(&mut Search) -> ControlFlow<Ending>) -> Run {
     let (model, layout) = model::flatten(program);
     let (units, constant) = (Units::fit(&model, None), program.constant);
     let (drift, fallback) = (model.origin(), model.origin().x);
@@ -281,6 +293,6 @@ pub fn run(program: &Program, start: Option<&Point>, budget: Budget) -> Run {
         fallback,
         guide: None,
     };
-    let ending = search.try_everything(start).break_value().unwrap_or(Ending::Stalled);
+    let ending = plan(&mut search).break_value().unwrap_or(Ending::Stalled);
     Run { ending, method: search.method, iterations: search.budget.iterations }
 }

@@ -18,6 +18,7 @@ mod tests;
 use super::{Block, Ending, Judge, Limits, Point, Program, Run};
 use crate::prox::Base;
 use model::Model;
+pub(super) use model::on_variables;
 use referee::Referee;
 
 /// With fewer entries of data than this, a solve costs next to nothing by any method.
@@ -65,6 +66,24 @@ pub fn run(program: &Program, start: Option<&Point>, limits: &Limits, judge: &mu
         }
     }
     last
+}
+
+/// A solve that is ready to begin.
+pub type Prepared<'a> = Box<dyn FnOnce(&mut dyn Judge) -> Run + 'a>;
+
+/// A solve by dual coordinate ascent alone, if that suits `program`.
+pub fn dual_coordinate<'a>(program: &'a Program, limits: &'a Limits) -> Option<Prepared<'a>> {
+    let model = Model::read(program, false).filter(|model| model.design.width > 0)?;
+    let has_kernel = model.design.has_kernel();
+    (if has_kernel { dual::kernel::suits(&model) } else { dual::suits(&model) }).then_some(())?;
+    Some(Box::new(move |judge| {
+        let mut referee = Referee::new(limits, judge, model.design.width * model.design.height < SMALL);
+        let ending = match has_kernel {
+            true => dual::kernel::run(&model, None, &mut referee).unwrap_or(Ending::Stalled),
+            false => dual::run(&model, None, &mut referee),
+        };
+        Run { ending, method: "dual coordinate ascent", iterations: referee.iterations }
+    }))
 }
 
 /// The engines to try, in order.

@@ -48,6 +48,10 @@ pub fn run(model: &Model<'_>, start: Option<&Point>, referee: &mut Referee<'_>) 
     }
 }
 
+pub fn suits(model: &Model<'_>) -> bool {
+    Ascent::new(model, None).is_some()
+}
+
 fn as_lanes(columns: &[Vec<f64>], length: usize) -> Lanes<'_> {
     Lanes::new(length, columns.iter().map(|column| Lane::Dense(column)).collect())
 }
