@@ -1,7 +1,7 @@
 //! The numbers that engines work on.
 
 use crate::linalg::Map;
-use crate::prox::Function;
+use crate::prox::{Base, Function};
 
 /// `minimize cost'*x + constant + sum of f_i(A_i*x + b_i)` over a free `x`.
 #[derive(Clone, Debug)]
@@ -27,6 +27,17 @@ pub struct Block {
 pub struct Point {
     pub x: Vec<f64>,
     pub y: Vec<Vec<f64>>,
+}
+
+impl Program {
+    /// How many numbers its matrices would hold, were each written out.
+    pub fn entries(&self) -> usize {
+        let of_block = |block: &Block| match &block.function.base {
+            Base::Quadratic(matrix) => block.map.entries() + matrix.entries(),
+            _ => block.map.entries(),
+        };
+        self.blocks.iter().map(of_block).sum()
+    }
 }
 
 impl Block {

@@ -7,5 +7,7 @@ mod duals;
 mod laws;
 mod mutations;
 mod path;
+mod random;
 mod scalar;
+mod solving;
 mod syntax;

@@ -122,7 +122,7 @@ impl Evaluator<'_> {
             let shrunk = |group: usize| {
                 if scales[group] > 0.0 { scales[group] } else { (sizes[group] / far).max(f64::MIN_POSITIVE) }
             };
-            let is_anchored = |i: usize| scales[i % groups] <= 0.0 && i % stride == 0;
+            let is_anchored = |i: usize| scales[i % groups] <= 0.0 && i.is_multiple_of(stride);
             let ratio =
                 |(i, entry): (usize, &f64)| entry / shrunk(i % groups) + if is_anchored(i) { anchor } else { 0.0 };
             let ratios = entries.iter().enumerate().map(ratio).collect();

@@ -118,16 +118,6 @@ impl<'a> Certificate<'a> {
         }
         self.add_doubts(&mut primal, &mut dual, point);
         let proved = self.proves(&primal, &dual);
-        if std::env::var_os("TRACE").is_some() {
-            eprintln!(
-                "judge {proved} P {:e} D {:e} gap {:.1e} {:?} {:?}",
-                primal.cost,
-                -dual.cost,
-                self.relative_gap(&primal, &dual),
-                primal.residual,
-                dual.residual
-            );
-        }
         primal.doubt += if proved { 0.0 } else { self.rounding_doubt(point) };
         let residuals = (primal.residual.relative, dual.residual.relative);
         self.latest = Some(Reading { primal: primal.cost, dual: -dual.cost, residuals });

@@ -21,8 +21,7 @@ impl Certificate<'_> {
     /// The sizes that the program's numbers suggest. Finding them takes a copy of the data.
     fn natural(&self) -> Option<&general::Sizes> {
         let program = &self.lowered.program;
-        let entries: usize = program.blocks.iter().map(|block| block.map.entries()).sum();
-        self.natural.get_or_init(|| (entries <= MOST_COPIED).then(|| general::Sizes::of(program))).as_ref()
+        self.natural.get_or_init(|| (program.entries() <= MOST_COPIED).then(|| general::Sizes::of(program))).as_ref()
     }
 
     /// Both sides again, with no variable counted as smaller than a small share of its natural size.

@@ -117,8 +117,8 @@ impl Conic {
                 SupportedConeT::SecondOrderConeT(count) => (count, None),
                 _ => (3, None),
             };
-            for row in scales.len()..scales.len() + count {
-                let size = |share: f64| norm_inf(matrix.by_row().lane(row).1).max(share * constants[row]);
+            for (row, constant) in constants.iter().enumerate().skip(scales.len()).take(count) {
+                let size = |share: f64| norm_inf(matrix.by_row().lane(row).1).max(share * constant);
                 scales.push(1.0 / share_of_constant.map(size).filter(|size| *size > 0.0).unwrap_or(1.0));
             }
         }

@@ -21,7 +21,10 @@ pub use conditions::Conditions;
 pub(super) use newton::conjugate_gradients;
 pub use sizes::Sizes;
 
-use super::{Judge, Limits, Point, Program, Run};
+use super::{Ending, Judge, Limits, Point, Program, Run};
+
+/// The most entries of data that these engines take. They keep several copies.
+const MOST_ENTRIES: usize = 40_000_000;
 
 /// The limits of a run, the work done so far, and who hears of it.
 struct Budget<'a> {
@@ -54,6 +57,9 @@ impl Budget<'_> {
 
 /// Solves any program, from `start` if there is one.
 pub fn run(program: &Program, start: Option<&Point>, limits: &Limits, judge: &mut dyn Judge) -> Run {
+    if program.entries() > MOST_ENTRIES {
+        return Run { ending: Ending::Stalled, method: "none that takes this much data", iterations: 0 };
+    }
     strategy::run(program, start, Budget { limits, iterations: 0, judge, objective: None })
 }
 

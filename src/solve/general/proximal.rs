@@ -222,20 +222,6 @@ impl<'a> Proximal<'a> {
         budget.report(primal, primal + dot(&next.y, &gaps) - dot(&next.x, &imbalance));
         (self.iterate, self.touch) = (next, envelope.touch);
         self.adapt(residuals, self.damping * norm_inf(&position.moved), steps);
-        if std::env::var_os("TRACE").is_some() {
-            eprintln!(
-                "round {}x{} it {} res {:.1e} {:.1e} size {:.1e} {:.1e} pen {:.0e} damp {:.0e} obj {primal:e}",
-                model.rows(),
-                model.columns(),
-                budget.iterations,
-                residuals.0,
-                residuals.1,
-                norm_inf(&self.iterate.x),
-                norm_inf(&self.iterate.y),
-                self.penalty,
-                self.damping
-            );
-        }
         true
     }
 

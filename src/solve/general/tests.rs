@@ -115,29 +115,12 @@ fn disguised(program: Program, rng: &mut Rng) -> (Program, Conditions) {
 }
 
 fn check_planted(plant: Plant, is_right: fn(&Ending) -> bool) {
-    let env = |name: &str, default: u64| std::env::var(name).map_or(default, |v| v.parse().unwrap());
-    let (mut failures, mut total) = (0, 0);
-    for seed in env("FROM", 0)..env("TO", 100) {
+    for seed in 0..100 {
         let rng = &mut Rng::with_seed(seed);
         let (program, mut judge) = disguised(planted(plant, rng).0, rng);
-        let run = solve(&program, &mut judge);
-        total += run.iterations;
-        if !is_right(&run.ending) {
-            failures += 1;
-            let names: Vec<_> = program
-                .blocks
-                .iter()
-                .map(|b| format!("{:?} {:.50}", b.function.form, format!("{:?}", b.function.base)))
-                .collect();
-            println!(
-                "{seed} {:.10} {} n={} {names:?}",
-                format!("{:?}", run.ending),
-                run.iterations,
-                program.cost.len()
-            );
-        }
+        let ending = solve(&program, &mut judge).ending;
+        assert!(is_right(&ending), "seed {seed} ends in {ending:?}");
     }
-    assert_eq!(failures, 0, "{total}");
 }
 
 #[test]
