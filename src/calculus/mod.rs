@@ -3,6 +3,7 @@
 mod conjugate;
 mod context;
 mod gradient;
+mod orthant;
 mod parts;
 mod prox;
 pub mod quadratic;

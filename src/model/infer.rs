@@ -186,6 +186,9 @@ impl Inference<'_> {
             }
             ExprKind::Name(name) => self.declare(name, usage),
             ExprKind::Negate(inner) => self.walk(inner, usage),
+            ExprKind::Power { base, exponent, .. } if !self.has_variable(tree) => {
+                [base, exponent].into_iter().for_each(|part| self.walk(part, &Use::WEIGHT));
+            }
             ExprKind::Transpose(inner) => match &inner.kind {
                 ExprKind::Name(name) => self.declare(name, &Use::of(&usage.shape.transposed())),
                 _ => self.walk(inner, &Use::of(&usage.shape.transposed())),

@@ -1,6 +1,6 @@
 use crate::atoms::parts::whole;
 use crate::atoms::{ABS, NORM_INF};
-use crate::expr::{Atom, Curvature, Monotone, Semantics};
+use crate::expr::{Atom, Curvature, Expr, Monotone, Node, Semantics, build};
 use crate::prox::vector::Max;
 
 /// `max`
@@ -14,6 +14,16 @@ pub static MAX: Atom = Atom {
     symmetric: true,
     conjugate: "indicator(y >= 0, sum(y) == 1)",
     prox: "x - project_simplex(x, t)",
-    simplify: |args| args[0].uniform().or_else(|| Some(NORM_INF.of([&args[0].args_of(&ABS)?[0]]))),
+    simplify: |args| args[0].uniform().or_else(|| Some(NORM_INF.of([&without_bars(&args[0])?]))),
     ..Atom::BLANK
 };
+
+/// The vector of which `sizes` is the absolute value, whole or block by block.
+fn without_bars(sizes: &Expr) -> Option<Expr> {
+    match sizes.node() {
+        Node::Stack(rows) if sizes.shape().is_column() => {
+            rows.iter().map(|row| without_bars(&row[0])).collect::<Option<Vec<_>>>().map(build::column)
+        }
+        _ => Some(sizes.args_of(&ABS)?[0].clone()),
+    }
+}

@@ -1,6 +1,6 @@
 //! Functions of an affine argument.
 
-use crate::atoms::{INV, PINV, bound_variable, spectrum};
+use crate::atoms::{INV, LOG_SUM_EXP, MAX, PINV, bound_variable, spectrum};
 use crate::calculus::{Calculus, Conjugate, structure};
 use crate::expr::affine::{constant_part, linear_part, matrix_of};
 use crate::expr::build::{self, dot, matmul, total, transpose};
@@ -94,6 +94,14 @@ fn only_preimage(
         let head =
             build::slice(&build::cumsum(y), &0.into(), &0.into(), &Shape::vector(Dim::of(x.shape().rows.expr() - 1)));
         return Some((-head, Some(Constraint::new(total(y), Relation::Equal, 0))));
+    }
+    // The conjugates of these are finite only where the entries sum to 1, which gives the one entry that `y` does not.
+    let sums_to_one = [&LOG_SUM_EXP, &MAX].iter().any(|atom| function.body == atom.of([&function.formal]));
+    let rest = || -total(y) + 1;
+    for (padded, dual) in [([0.into(), x.clone()], [rest(), y.clone()]), ([x.clone(), 0.into()], [y.clone(), rest()])] {
+        if sums_to_one && x.shape().is_column() && line == build::column(padded) {
+            return Some((build::column(dual), None));
+        }
     }
     if arg.is_scalar() {
         let normal = crate::expr::affine::coefficient(arg, &1.into(), x);

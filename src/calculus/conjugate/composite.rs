@@ -1,9 +1,11 @@
 //! Functions of a norm, of a spectrum, and of each row.
 
+use crate::atoms::{MAX, MAXIMUM, POS};
+use crate::calculus::orthant::OneSided;
 use crate::calculus::spectral::Spectral;
 use crate::calculus::structure::{self, Radial};
 use crate::calculus::{Calculus, Conjugate};
-use crate::expr::{Applied, Expr, Lambda, Linear, Node, Over, Shape, build};
+use crate::expr::{Applied, Constraint, Expr, Lambda, Linear, Node, Over, Relation, Shape, build};
 
 pub(super) fn radial(calculus: &Calculus<'_>, f: &Expr, x: &Expr, y: &Expr) -> Option<Conjugate> {
     let Radial { function, norm } = structure::radial(f, x, calculus.facts)?;
@@ -63,4 +65,25 @@ pub(super) fn by_rows(calculus: &Calculus<'_>, f: &Expr, x: &Expr, y: &Expr) -> 
         y,
         result,
     ))
+}
+
+pub(super) fn one_sided(calculus: &Calculus<'_>, f: &Expr, x: &Expr, y: &Expr) -> Option<Conjugate> {
+    let (reason, result) = match calculus.one_sided(f, x)? {
+        OneSided::Restricted(function) => (
+            "If `h` grows with each `abs(x[i])`, the conjugate of `h(x) + indicator(x >= 0)` is `h*(pos(y))`.",
+            calculus.by_rules(&function, x, y)?.map(|part| part.replace(y, &POS.of([y]))),
+        ),
+        OneSided::OfPositivePart(function) => {
+            let mut result = calculus.by_rules(&function, x, y)?;
+            result.domain.insert(0, Constraint::new(y, Relation::GreaterEq, 0));
+            ("If `h` grows with each `abs(x[i])`, the conjugate of `h(pos(x))` is `h*(y)` on `y >= 0`.", result)
+        }
+    };
+    Some(calculus.found("positive part", reason, f, x, y, result))
+}
+
+/// The larger of two numbers is the largest entry of a vector, which may have a closed form.
+pub(super) fn larger_of_two(calculus: &Calculus<'_>, f: &Expr, x: &Expr, y: &Expr) -> Option<Conjugate> {
+    let pair = f.args_of(&MAXIMUM).filter(|_| !x.is_scalar())?;
+    calculus.by_rules(&MAX.of([&build::column(pair.iter().cloned())]), x, y)
 }

@@ -21,7 +21,7 @@ use crate::expr::{Constraint, Expr, Extremum, Goal, Node, Relation, Unspecified}
 type Rule = fn(&Calculus<'_>, &Expr, &Expr, &Expr) -> Option<Conjugate>;
 
 /// The first rule that applies gives the result, so the plainer ones come first.
-const RULES: [Rule; 15] = [
+const RULES: &[Rule] = &[
     table,
     scaling::weight,
     affine::invertible,
@@ -32,7 +32,9 @@ const RULES: [Rule; 15] = [
     composite::spectral,
     composite::radial,
     sets::on_simplex,
+    composite::one_sided,
     sums::independent_parts,
+    composite::larger_of_two,
     sums::added_quadratic,
     sums::known_pairs,
     affine::any_matrix,
@@ -93,7 +95,7 @@ impl Calculus<'_> {
 
     /// The conjugate by the first rule that applies, after the affine terms are set aside.
     pub(crate) fn by_rules(&self, f: &Expr, x: &Expr, y: &Expr) -> Option<Conjugate> {
-        let f = &structure::without_constant_scales(f, self.facts);
+        let f = &super::orthant::without_implied_bounds(&structure::without_constant_scales(f, self.facts));
         let Tilted { rest, slope, constant } =
             structure::tilted(&structure::unfolded(f, &|atom| !atom.conjugate.is_empty()), x);
         if rest.is_zero() {

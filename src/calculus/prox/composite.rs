@@ -1,8 +1,9 @@
 //! Prox maps of functions of an affine argument, of a norm, of a spectrum, and of envelopes.
 
-use crate::atoms::{MINIMUM, NORM2};
+use crate::atoms::{MINIMUM, NEG, NORM2, POS};
 use crate::calculus::Calculus;
 use crate::calculus::conjugate::convolved;
+use crate::calculus::orthant::OneSided;
 use crate::calculus::spectral::Spectral;
 use crate::calculus::structure::{self, Radial};
 use crate::expr::affine::{coefficient, matrix_of};
@@ -122,4 +123,15 @@ pub(super) fn smoothed(calculus: &Calculus<'_>, f: &Expr, x: &Expr, step: &Expr)
         x,
         x + share * towards,
     ))
+}
+
+pub(super) fn one_sided(calculus: &Calculus<'_>, f: &Expr, x: &Expr, step: &Expr) -> Option<Expr> {
+    let (function, kept) = match calculus.one_sided(f, x)? {
+        OneSided::Restricted(function) => (function, 0.into()),
+        OneSided::OfPositivePart(function) => (function, -NEG.of([x])),
+    };
+    let result = calculus.prox_by_rules(&function, x, step)?.replace(x, &POS.of([x])) + kept;
+    let reason =
+        "If `h` grows with each `abs(x[i])`, its prox keeps signs and zeros, so it acts on the positive part alone.";
+    Some(calculus.moved("positive part", reason, f, x, result))
 }

@@ -13,7 +13,7 @@ use crate::expr::{Expr, Extremum, Goal, Lambda, Node, Over};
 type Rule = fn(&Calculus<'_>, &Expr, &Expr, &Expr) -> Option<Expr>;
 
 /// The first rule that applies gives the result, so the plainer ones come first.
-const RULES: [Rule; 14] = [
+const RULES: &[Rule] = &[
     table,
     weight,
     composite::scaled_argument,
@@ -23,6 +23,7 @@ const RULES: [Rule; 14] = [
     composite::spectral,
     sets::known,
     composite::radial,
+    composite::one_sided,
     composite::by_rows,
     sums::known_pairs,
     sums::independent_parts,
@@ -47,7 +48,7 @@ impl Calculus<'_> {
 
     /// The prox by the first rule that applies, after the affine terms are set aside.
     pub(crate) fn prox_by_rules(&self, f: &Expr, x: &Expr, step: &Expr) -> Option<Expr> {
-        let f = &structure::without_constant_scales(f, self.facts);
+        let f = &super::orthant::without_implied_bounds(&structure::without_constant_scales(f, self.facts));
         let Tilted { rest, slope, .. } = structure::tilted(&structure::unfolded(f, &|atom| !atom.prox.is_empty()), x);
         let plain = if rest.is_zero() {
             x.clone()

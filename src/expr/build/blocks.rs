@@ -24,8 +24,15 @@ pub fn stack(mut rows: Vec<Vec<Expr>>) -> Expr {
     }
     match rows.as_slice() {
         [row] if row.len() == 1 => row[0].clone(),
-        _ => Expr::new(Node::Stack(rows), shape),
+        _ => reassembled(&rows, &shape).unwrap_or_else(|| Expr::new(Node::Stack(rows), shape)),
     }
+}
+
+/// The vector whose entries these are, in order.
+fn reassembled(rows: &[Vec<Expr>], shape: &Shape) -> Option<Expr> {
+    let Node::Linear(Linear::Slice { .. }, whole) = rows[0][0].node() else { return None };
+    let is_own = |(place, row): (usize, &Vec<Expr>)| row[0] == entry(whole, place);
+    (shape.is_column() && whole.shape() == shape && rows.iter().enumerate().all(is_own)).then(|| whole.clone())
 }
 
 /// Blocks one above another.
