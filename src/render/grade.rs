@@ -18,8 +18,9 @@ fn shown(value: &Value, other: Option<&Value>) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-fn counterexample(Counterexample { at, subject, yours, right }: &Counterexample) -> String {
-    let places: Vec<String> = at.iter().map(|(name, value)| format!("`{name} = {}`", shown(value, None))).collect();
+fn counterexample(Counterexample { at, functions, subject, yours, right }: &Counterexample) -> String {
+    let values = at.iter().map(|(name, value)| format!("{name} = {}", shown(value, None)));
+    let places: Vec<String> = values.chain(functions.iter().cloned()).map(|place| format!("`{place}`")).collect();
     let place = if places.is_empty() { String::new() } else { format!("at {}, ", places.join(", ")) };
     let subject = if subject.is_empty() { "answer" } else { subject };
     format!("{place}your {subject} is {} and the right one is {}", shown(yours, Some(right)), shown(right, Some(yours)))
@@ -54,7 +55,10 @@ pub fn json(grade: &Grade) -> Json {
         Grade::Wrong { counterexample, slip } => (Some(counterexample), slip.as_ref()),
         _ => (None, None),
     };
-    let example = |found: &Counterexample| json!({"at": json::named(&found.at), "yours": json::value(&found.yours), "right": json::value(&found.right)});
+    let example = |found: &Counterexample| {
+        let (yours, right) = (json::value(&found.yours), json::value(&found.right));
+        json!({"at": json::named(&found.at), "functions": found.functions, "yours": yours, "right": right})
+    };
     json!({
         "verdict": grade.name(),
         "reason": reason(grade).replace('`', ""),

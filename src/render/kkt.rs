@@ -15,7 +15,7 @@ const NOISE: f64 = 1e-7;
 fn shown(value: &Value, is_exact: bool) -> String {
     let cleaned = value.map(|entry| if !is_exact && entry.abs() < NOISE { 0.0 } else { entry });
     let text = abridged("", &cleaned.unwrap_or_else(|_| value.clone())).formula;
-    format!("`{}`", text.split_whitespace().collect::<Vec<_>>().join(" "))
+    format!("`{}`", text.split_whitespace().collect::<Vec<_>>().join(" ").replace("[ ", "["))
 }
 
 fn activity(price: &Price) -> String {
@@ -41,8 +41,8 @@ fn sensitivity(price: &Price) -> String {
 
 /// The Lagrangian, and the two tables if there are points to fill them.
 pub fn add_to(document: &mut Document, kkt: &Kkt) {
-    let arguments: Vec<String> = kkt.arguments.iter().map(ToString::to_string).collect();
-    if !kkt.prices.is_empty() || kkt.conditions.is_empty() && kkt.arguments.len() > 1 {
+    let arguments: Vec<String> = kkt.variables.iter().chain(&kkt.multipliers).map(ToString::to_string).collect();
+    if !kkt.multipliers.is_empty() {
         document
             .section("The Lagrangian is", [Line::equation(format!("L({})", arguments.join(", ")), &kkt.lagrangian)]);
     }

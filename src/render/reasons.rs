@@ -17,7 +17,8 @@ pub(super) fn theorem(verdict: &Verdict) -> (&'static str, &'static str) {
     match verdict.theorem {
         Theorem::Polyhedral => (
             "polyhedrality",
-            "The problem is convex and feasible, and its constraints and domains are polyhedra, so it needs no strictly feasible point.",
+            "The problem is convex and feasible, and its constraints and domains are polyhedra, so it needs no \
+             strictly feasible point.",
         ),
         Theorem::FiniteEverywhere => (
             "Fenchel's duality theorem",
@@ -25,15 +26,18 @@ pub(super) fn theorem(verdict: &Verdict) -> (&'static str, &'static str) {
         ),
         Theorem::Slater => (
             "Slater's condition",
-            "The problem is convex, and a feasible point inside the functions' domains satisfies every curved constraint strictly.",
+            "The problem is convex, and a feasible point inside the functions' domains satisfies every curved \
+             constraint strictly.",
         ),
         Theorem::RelativeInterior => (
             "Fenchel's duality theorem",
-            "The problem is convex, its constraints are polyhedral, and a feasible point is in the relative interior of each other domain.",
+            "The problem is convex, its constraints are polyhedral, and a feasible point is in the relative \
+             interior of each other domain.",
         ),
         Theorem::Compactness => (
             "compactness",
-            "The problem is convex, and the feasible points that beat any given value form a compact set, apart from directions that change no curved function.",
+            "The problem is convex, and the feasible points that beat any given value form a compact set, apart \
+             from directions that change no curved function.",
         ),
         Theorem::ConvexQuadratic => (
             "convex quadratics",
@@ -49,18 +53,21 @@ pub(super) fn theorem(verdict: &Verdict) -> (&'static str, &'static str) {
         ),
         Theorem::SLemma => (
             "the S-lemma",
-            "A quadratic problem with at most one inequality, which is strict at some point, has no gap even when it is not convex.",
+            "A quadratic problem with at most one inequality, which is strict at some point, has no gap even when \
+             it is not convex.",
         ),
         Theorem::EqualOnFaces => (
             "facial reduction",
-            "No constraint qualification holds, but each problem was solved on the face that holds its feasible set, and the optima agree.",
+            "No constraint qualification holds, but each problem was solved on the face that holds its feasible \
+             set, and the optima agree.",
         ),
         Theorem::GapOnFaces if verdict.primal.value.is_infinite() && verdict.dual.value.is_infinite() => {
             ("infeasibility", "Neither problem has a feasible point.")
         }
         Theorem::GapOnFaces => (
             "facial reduction",
-            "No constraint qualification holds. Each problem was solved on the face that holds its feasible set, and the optima differ.",
+            "No constraint qualification holds. Each problem was solved on the face that holds its feasible set, \
+             and the optima differ.",
         ),
         Theorem::EqualBySearch => (
             "a global search",
@@ -68,19 +75,23 @@ pub(super) fn theorem(verdict: &Verdict) -> (&'static str, &'static str) {
         ),
         Theorem::GapBySearch => (
             "a global search",
-            "The problem is not convex, and a search of all its cases shows that no feasible point reaches the dual optimum.",
+            "The problem is not convex, and a search of all its cases shows that no feasible point reaches the dual \
+             optimum.",
         ),
         Theorem::Disagreement => (
             "none",
-            "The computed values contradict the theory, so neither is trusted. The problem may be too badly scaled to solve.",
+            "The computed values contradict the theory, so neither is trusted. The problem may be too badly scaled \
+             to solve.",
         ),
         Theorem::Unsettled => (
             "none",
-            "No strictly feasible point was found, compactness could not be shown, and facial reduction did not settle both optima.",
+            "No strictly feasible point was found, compactness could not be shown, and facial reduction did not \
+             settle both optima.",
         ),
         Theorem::SearchUnfinished => (
             "none",
-            "The problem is not convex. No point was found that matches the dual optimum, and the search of its cases did not finish.",
+            "The problem is not convex. No point was found that matches the dual optimum, and the search of its \
+             cases did not finish.",
         ),
     }
 }

@@ -84,7 +84,7 @@ pub fn strong(document: &mut Document, verdict: &Verdict) {
     let gap = (verdict.primal.is_settled && verdict.dual.is_settled)
         .then(|| vec!["gap".into(), rounded(verdict.gap(), if strength == Strength::Holds { 2 } else { DIGITS })]);
     document.table([row("p*", &verdict.primal), row("d*", &verdict.dual)].into_iter().chain(gap));
-    listed(document, "That point is", &verdict.witness);
+    listed(document, "A strictly feasible point:", &verdict.witness);
     point(document, "primal", &verdict.primal);
     point(document, "dual", &verdict.dual);
 }
@@ -183,9 +183,11 @@ pub fn point_json(verdict: &Verdict) -> Json {
 pub fn json(verdict: &Verdict) -> Json {
     let pair = |pair: &Pair| {
         let parts = pair.parts.as_ref().map(|parts| parts.iter().copied().map(json::number).collect::<Json>());
-        json!({"primal_value": json::number(pair.primal), "dual_value": json::number(pair.dual), "gap": json::number(pair.gap), "parts": parts})
+        let [primal, dual, gap] = [pair.primal, pair.dual, pair.gap].map(json::number);
+        json!({"primal_value": primal, "dual_value": dual, "gap": gap, "parts": parts})
     };
     let side = |side: &Optimum| {
+        let fractions = side.fractions.iter().map(|(name, text)| (name.to_string(), text.clone()));
         let direction =
             if let Attainment::Improving(direction) = &side.attainment { Some(json::named(direction)) } else { None };
         json!({
@@ -193,7 +195,7 @@ pub fn json(verdict: &Verdict) -> Json {
             "exact_value": side.exact.as_ref().map(ToString::to_string),
             "attainment": reasons::attainment(&side.attainment),
             "point": side.point.as_deref().map(json::named),
-            "exact_point": side.exact.as_ref().map(|_| side.fractions.iter().map(|(name, text)| (name.to_string(), text.clone())).collect::<Json>()),
+            "exact_point": side.exact.as_ref().map(|_| fractions.collect::<Json>()),
             "direction": direction,
             "face": json::texts(&side.face),
         })

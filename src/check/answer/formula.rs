@@ -1,6 +1,7 @@
 //! Marks a formula for a conjugate, an envelope or a prox map.
 
 use super::Grade;
+use super::examples::definitions;
 use super::instance::{Instance, Tally};
 use super::settings::{Setting, open_symbols};
 use crate::analysis::{self, Derived, Prox};
@@ -113,9 +114,10 @@ impl Question<'_> {
             readings.retain(|(reading, _)| reading.is_convex());
         }
         let mut tally = Tally::default();
-        if let Some(wrong) = readings.iter().find_map(|(reading, setting)| reading.test(self.task, setting, &mut tally))
-        {
-            return Ok(wrong);
+        for (reading, setting) in &readings {
+            if let Some(wrong) = reading.test(self.task, &mut tally) {
+                return Ok(wrong.under(setting, definitions(&formula.body)));
+            }
         }
         Ok(tally.grade(general.is_same(), unit_step.is_some()))
     }

@@ -1,7 +1,7 @@
 //! An answer beside the derived formula, with numbers for every size and parameter.
 
+use super::examples::particular;
 use super::points::{Points, rounded};
-use super::settings::Setting;
 use super::trial::{Comparison, Trial};
 use super::{Counterexample, Grade, Task, slips};
 use crate::analysis::{Derived, Prox, evaluator_at};
@@ -96,7 +96,7 @@ impl Instance {
     /// Whether the definition, solved numerically, is nearer to the answer than to the derived formula.
     fn is_disputed(&self, trial: &Trial, at: &[f64]) -> bool {
         let by_definition = |other: &Expr| {
-            Trial { truth: self.derived.definition.clone(), answer: other.clone(), ..trial.clone() }.compare(at)
+            Trial { truth: particular(&self.derived.definition), answer: other.clone(), ..trial.clone() }.compare(at)
         };
         trial.truth.is_closed_form()
             && by_definition(&trial.truth) == Comparison::Differs
@@ -104,10 +104,10 @@ impl Instance {
     }
 
     /// The grade, if a counterexample turns up.
-    pub fn test(&self, task: Task<'_>, setting: &Setting, tally: &mut Tally) -> Option<Grade> {
+    pub fn test(&self, task: Task<'_>, tally: &mut Tally) -> Option<Grade> {
         let sizes = self.formula.variable.shape().sizes()?;
-        let (variable, truth) = (self.derived.variable.clone(), self.derived.formula.clone());
-        let answer = self.answer.broadcast(truth.shape());
+        let (variable, truth) = (self.derived.variable.clone(), particular(&self.derived.formula));
+        let answer = particular(&self.answer).broadcast(truth.shape());
         let trial = Trial { variable, sizes, truth, answer, overrides: Vec::new(), is_map: self.step.is_some() };
         let points = trial.points(self.inside(task, &trial));
         tally.settings += 1;
@@ -125,15 +125,9 @@ impl Instance {
                         plainer.find(|point| trial.compare(point) == Comparison::Differs).unwrap_or(point.clone());
                     let at = trial.evaluator(&point);
                     let (yours, right) = (at.value(&trial.answer).ok()?, at.value(&trial.truth).ok()?);
-                    let at = [(trial.variable.to_string(), trial.point(&point))]
-                        .into_iter()
-                        .chain(setting.named())
-                        .collect();
+                    let at = vec![(trial.variable.to_string(), trial.point(&point))];
                     let slip = self.slip(&trial, &[&[point][..], &points].concat());
-                    return Some(Grade::Wrong {
-                        counterexample: Counterexample { at, subject: "", yours, right },
-                        slip,
-                    });
+                    return Some(Grade::Wrong { counterexample: Counterexample::new(at, "", yours, right), slip });
                 }
             }
         }
@@ -144,7 +138,7 @@ impl Instance {
         let weights = slips::weights(&(&self.formula.body + self.step.clone().unwrap_or(0.into()).pow(2)));
         let points = &points[..points.len().min(if trial.is_closed_form() { usize::MAX } else { 30 })];
         let is_right = |trial: &Trial, answer: &Expr| {
-            let trial = Trial { answer: answer.clone(), ..trial.clone() };
+            let trial = Trial { answer: particular(answer), ..trial.clone() };
             let results = || points.iter().map(|point| trial.compare(point));
             results().all(|one| one != Comparison::Differs && one != Comparison::Failed)
                 && results().any(|one| one == Comparison::Finite)
@@ -164,7 +158,7 @@ impl Instance {
                 .zip(1..)
                 .filter_map(|(one, place)| Some((one.clone(), Value::Scalar(value(one)? * 1.01f64.powi(place))))),
         );
-        let repairs = slips::repairs(&trial.answer, &weights)
+        let repairs = slips::repairs(&self.answer.broadcast(trial.truth.shape()), &weights)
             .into_iter()
             .filter(|one| (has_set || missing.is_none()) && is_right(trial, &one.whole));
         let repair = repairs.take(6).min_by_key(|one| !is_right(&moved, &one.whole));

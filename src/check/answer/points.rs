@@ -16,7 +16,8 @@ pub type Points = Vec<Vec<f64>>;
 /// To so many digits of its largest entry.
 pub fn rounded(point: &[f64], digits: i32) -> Vec<f64> {
     let unit = 10f64.powi(digits - 1 - norm_inf(point).max(1e-30).log10().floor() as i32);
-    point.iter().map(|entry| if unit < 1.0 { (entry * unit).round() * unit.recip().round() } else { (entry * unit).round() / unit } + 0.0).collect()
+    let scaled_back = |count: f64| if unit < 1.0 { count * unit.recip().round() } else { count / unit };
+    point.iter().map(|entry| scaled_back((entry * unit).round()) + 0.0).collect()
 }
 
 fn between(from: &[f64], to: &[f64], share: f64) -> Vec<f64> {
@@ -34,7 +35,7 @@ impl Trial {
         let patterns: [&dyn Fn(usize) -> f64; 4] = [
             &|place| f64::from(u8::from(place == 0)),
             &|_| 1.0,
-            &|place| if place % 2 == 0 { 1.0 } else { -1.0 },
+            &|place| if place.is_multiple_of(2) { 1.0 } else { -1.0 },
             &|place| f64::from(u8::from(place % rows == place / rows)),
         ];
         let multiples = PLAIN

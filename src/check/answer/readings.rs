@@ -31,7 +31,7 @@ fn quantities(dual: &Dual) -> Vec<Expr> {
         );
     }
     let mut seen = std::collections::HashSet::new();
-    all.retain(|one| !seen.contains(&-&*one) && seen.insert(one.clone()));
+    all.retain(|one| !seen.contains(&-one) && seen.insert(one.clone()));
     all
 }
 

@@ -64,7 +64,7 @@ impl Model {
                 let rounded = if operands.is_none() { model.arguments(part, program.cost.len()) } else { Vec::new() };
                 for index in 0..function.groups {
                     let own = entry + index;
-                    let mut z = match &operands {
+                    let mut z: Vec<Affine> = match &operands {
                         Some(operands) => {
                             let z = operands[0].iter().skip(own).step_by(function.groups * parts.len());
                             z.chain(operands[1..].iter().map(|extra| &extra[own % extra.len()])).cloned().collect()
@@ -76,11 +76,11 @@ impl Model {
                             None => return None,
                         },
                     };
-                    let z: &mut Vec<Affine> = &mut z;
+
                     let limit = function.form.is_epigraph().then(|| z.pop()).flatten();
                     let scale = function.form.is_perspective().then(|| z.pop()).flatten().unwrap_or(Affine::number(1));
                     let stated = weight.as_ref().map(|all| all[own % all.len()].constant.clone());
-                    let group = Group { z: z.clone(), scale, weight: Rational::ONE, limit, block: place };
+                    let group = Group { z, scale, weight: Rational::ONE, limit, block: place };
                     model.group(block, &function.base, group, stated, function.weights.at(index))?;
                 }
             }

@@ -29,7 +29,7 @@ pub struct Face {
 }
 
 pub enum Located {
-    Face(Face),
+    Face(Box<Face>),
     /// With the equations that were found before the contradiction.
     Empty(Hull),
     Unsettled,
@@ -116,7 +116,7 @@ impl Face {
                 None => self.model.search_exactly(&self.hull, options),
             };
             match found {
-                Search::Inside(point) => return Some(Located::Face(Face { point, ..self })),
+                Search::Inside(point) => return Some(Located::Face(Box::new(Face { point, ..self }))),
                 Search::Empty => return Some(Located::Empty(self.hull)),
                 Search::Near { point, is_short } => (hint, is_far) = (Some(point), is_short),
                 Search::Failed => return None,
@@ -130,7 +130,7 @@ impl Model {
     pub fn locate(&self, options: &Options) -> Located {
         if self.is_rounded || !self.is_within(SMALL) {
             match self.search_roughly(options) {
-                Search::Inside(point) => return Located::Face(Face { point, ..Face::whole(self) }),
+                Search::Inside(point) => return Located::Face(Box::new(Face { point, ..Face::whole(self) })),
                 Search::Empty => return Located::Empty(Hull::default()),
                 Search::Near { .. } | Search::Failed => {}
             }

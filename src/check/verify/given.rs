@@ -1,6 +1,6 @@
 //! The optimality conditions at the user's own point.
 
-use super::kkt::{Kkt, Lagrangian, SOLVED, Tester};
+use super::kkt::{Condition, Kkt, Lagrangian, SOLVED, Tester, Tolerance};
 use super::{Findings, Strength, Values, evaluator_at};
 use crate::expr::{Constraint, Expr, Relation, Value};
 use crate::model::nearest;
@@ -38,21 +38,32 @@ impl Lagrangian<'_> {
             _ if is_whole => self.with_multipliers(&y).map(|all| [all, named.clone()].concat()),
             _ => Some(zeros.chain(named.iter().cloned()).collect()),
         };
-        let tolerance =
-            if is_borrowed && found.dual.exact.is_none() { given.tolerance.max(SOLVED) } else { given.tolerance };
-        let tester = Tester { at: evaluator_at(&x), tolerance: given.tolerance };
+        let own = Tolerance { relative: given.tolerance, least_size: 0.0 };
+        let rough = Tolerance { relative: given.tolerance.max(SOLVED.relative), ..SOLVED };
+        let tolerance = if is_borrowed && found.dual.exact.is_none() { rough } else { own };
+        let least_size = if found.primal.exact.is_some() { 0.0 } else { SOLVED.least_size };
+        let tester = Tester { at: evaluator_at(&x), tolerance: Tolerance { least_size, ..own } };
         let mut kkt = match &multipliers {
             Some(multipliers) => self.table(&x, multipliers, is_whole, tolerance, options),
             None => Kkt { conditions: self.feasibility(&tester).collect(), ..self.bare() },
         };
+        // A formula for a gradient can vanish outside its function's domain.
+        let finite = primal.cost().partition(|term| term.as_set().is_some()).1;
+        let cost = evaluator_at(&x).strict().scalar(&finite).unwrap_or(f64::NAN);
+        if !cost.is_finite() {
+            let (statement, left, right) =
+                (format!("{finite} < inf"), Value::Scalar(cost), Value::Scalar(f64::INFINITY));
+            kkt.conditions.insert(0, Condition { kind: "primal feasibility", statement, left, right, holds: false });
+        }
         // Without multipliers of the user's, or without convexity, only the value shows that a point is optimal.
-        if is_borrowed || !self.duality.is_convex {
-            if !found.primal.is_settled {
+        let is_out_of_reach = found.primal.attainment.is_attained() == Some(false);
+        if is_borrowed || !self.duality.is_convex || is_out_of_reach {
+            if !found.primal.is_settled && !is_out_of_reach {
                 return Err(Diagnostic::new("the optimum could not be settled, so the point cannot be judged"));
             }
             let best = Expr::parameter_like("optimum", &primal.objective, Value::Scalar(found.primal.value));
-            kkt.conditions
-                .extend(tester.test("optimality", &Constraint::new(&primal.objective, Relation::Equal, best)));
+            let reached = tester.test("optimality", &Constraint::new(&primal.objective, Relation::Equal, best));
+            kkt.conditions.extend(reached.map(|one| Condition { holds: one.holds && !is_out_of_reach, ..one }));
         }
         Ok(Kkt { are_multipliers_borrowed: is_borrowed && multipliers.is_some(), ..kkt })
     }

@@ -9,8 +9,8 @@ use crate::expr::{Constraint, Evaluator, Expr, Node, Over, Relation, Sense, Subs
 use crate::model::Problem;
 use crate::solve::{Lowered, Options, evaluator};
 
-/// The relative error allowed at computed solutions, which have half the digits of their value.
-pub(super) const SOLVED: f64 = 2e-4;
+/// Computed solutions have half the digits of their value, and noise in place of their zeros.
+pub(super) const SOLVED: Tolerance = Tolerance { relative: 2e-4, least_size: 1.0 };
 /// The functions that are smooth inside their domains, besides those of one number that are one formula.
 const SMOOTH: [&str; 7] = ["quad_form", "log_sum_exp", "log_det", "eigenvalues", "huber", "tr_inv", "inv_pos"];
 
@@ -42,9 +42,10 @@ pub struct Price {
 
 #[derive(Clone, Debug)]
 pub struct Kkt {
-    /// Of the minimisation, with its variables and then its multipliers as `arguments`.
+    /// Of the minimisation.
     pub lagrangian: Expr,
-    pub arguments: Vec<Expr>,
+    pub variables: Vec<Expr>,
+    pub multipliers: Vec<Expr>,
     /// Empty if there is no pair of points to test them at.
     pub conditions: Vec<Condition>,
     pub prices: Vec<Price>,
@@ -64,28 +65,36 @@ pub(super) struct Lagrangian<'a> {
     value: Expr,
 }
 
+/// The error allowed in a condition, as a share of the size of its terms.
+#[derive(Clone, Copy)]
+pub(super) struct Tolerance {
+    pub relative: f64,
+    pub least_size: f64,
+}
+
 /// A point with its multipliers, and any point of the dual.
 pub(super) struct Tester {
     pub at: Evaluator<'static>,
-    pub tolerance: f64,
+    pub tolerance: Tolerance,
 }
 
 impl Tester {
     /// The size beside which an error in `constraint` is measured.
     fn size(&self, constraint: &Constraint) -> f64 {
         let size = |side| self.at.magnitude(side).and_then(|size| size.largest()).unwrap_or(0.0);
-        (size(&constraint.lhs) + size(&constraint.rhs)).max(1.0)
+        (size(&constraint.lhs) + size(&constraint.rhs)).max(self.tolerance.least_size)
     }
 
     pub fn test(&self, kind: &'static str, constraint: &Constraint) -> Option<Condition> {
         let (left, right) = (self.at.value(&constraint.lhs).ok()?, self.at.narrow(&constraint.rhs).ok()?);
         let error = self.at.violation(constraint).ok()?.absolute.max(self.at.worst().absolute);
-        let holds = error <= self.tolerance * self.size(constraint);
+        let holds = error <= self.tolerance.relative * self.size(constraint);
         Some(Condition { kind, statement: constraint.to_string(), left, right, holds })
     }
 
     fn active(&self, constraint: &Constraint) -> Option<Vec<bool>> {
-        let (excess, slack) = (self.at.excess(constraint).ok()?, self.tolerance.min(1e-6) * self.size(constraint));
+        let (excess, slack) =
+            (self.at.excess(constraint).ok()?, self.tolerance.relative.min(1e-6) * self.size(constraint));
         let entries = match constraint.is_semidefinite() {
             true => vec![*crate::linalg::factor::eigen(&*excess.dense().ok()?)?.0.last()?],
             false => excess.entries(1).ok()?,
@@ -109,9 +118,9 @@ impl<'a> Lagrangian<'a> {
     }
 
     pub fn bare(&self) -> Kkt {
-        let arguments = [&self.duality.primal.variables[..], &self.multipliers].concat();
+        let (variables, multipliers) = (self.duality.primal.variables.clone(), self.multipliers.clone());
         let (conditions, prices, are_multipliers_borrowed) = Default::default();
-        Kkt { lagrangian: self.value.clone(), arguments, conditions, prices, are_multipliers_borrowed }
+        Kkt { lagrangian: self.value.clone(), variables, multipliers, conditions, prices, are_multipliers_borrowed }
     }
 
     /// The multipliers at a point of the dual, followed by that point.
@@ -143,7 +152,7 @@ impl<'a> Lagrangian<'a> {
     }
 
     /// `y` has the multipliers, and may have a whole point of the dual.
-    pub fn table(&self, x: &Values, y: &Values, has_dual_point: bool, tolerance: f64, options: &Options) -> Kkt {
+    pub fn table(&self, x: &Values, y: &Values, has_dual_point: bool, tolerance: Tolerance, options: &Options) -> Kkt {
         let (primal, tester) = (self.duality.primal, Tester { at: evaluator_at(x.iter().chain(y)), tolerance });
         let mut kkt = self.bare();
         for (one, multiplier) in primal.constraints.iter().zip(&self.multipliers) {
@@ -197,10 +206,13 @@ impl<'a> Lagrangian<'a> {
         // At a kink, a gradient's formula still has a value, which is only one of the subgradients.
         let may_kink = |part: &Expr| match part.node() {
             _ if part.is_constant() => false,
-            Node::Call(atom, _) if atom.name == NORM2.name => tester.at.scalar(part).is_ok_and(|size| size <= SOLVED),
+            Node::Call(atom, _) if atom.name == NORM2.name => {
+                tester.at.scalar(part).is_ok_and(|size| size <= SOLVED.relative)
+            }
             Node::Call(atom, _) if SMOOTH.contains(&atom.name) => false,
             Node::Call(atom, args) => {
-                let is_at_end = |z: Value| z.fold(false, |any, z| any || z <= atom.domain.lower + SOLVED) != Ok(false);
+                let is_at_end =
+                    |z: Value| z.fold(false, |any, z| any || z <= atom.domain.lower + SOLVED.relative) != Ok(false);
                 let is_formula = !atom.derivative.is_empty() && !atom.definition.starts_with("piecewise");
                 !is_formula || tester.at.value(&args[0]).is_ok_and(is_at_end)
             }
@@ -237,7 +249,8 @@ impl<'a> Lagrangian<'a> {
         let distance =
             left.zip(&right, |a, b| (a - b).abs()).and_then(|moves| moves.fold(0.0, |sum, one| sum + one * one));
         let size = left.largest().unwrap_or(0.0).max(1.0);
-        let holds = distance.is_ok_and(|squared| squared.sqrt() <= tester.tolerance.max(SOLVED) * size);
+        let holds =
+            distance.is_ok_and(|squared| squared.sqrt() <= tester.tolerance.relative.max(SOLVED.relative) * size);
         let point =
             build::column(primal.variables.iter().map(|one| Expr::variable(one.name(), crate::expr::Shape::SCALAR)));
         Condition { kind: "stationarity", statement: format!("{point} == prox_L({point})"), left, right, holds }

@@ -21,7 +21,7 @@ const ERRORS: [f64; 3] = [2e-3, 5e-5, 1e-6];
 pub enum Footing {
     /// There is no curved constraint or domain.
     Polyhedral,
-    Face(Face),
+    Face(Box<Face>),
     Empty,
     Unknown,
 }
@@ -86,7 +86,11 @@ impl<'a> Study<'a> {
 
     /// The face, if it is not the whole of every set.
     pub fn proper_face(&self) -> Option<&Face> {
-        if let Footing::Face(face) = &self.footing { Some(face).filter(|face| !face.blocks.is_empty()) } else { None }
+        if let Footing::Face(face) = &self.footing {
+            Some(&**face).filter(|face| !face.blocks.is_empty())
+        } else {
+            None
+        }
     }
 
     fn reduced(&self) -> Option<&Model> {

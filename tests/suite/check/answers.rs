@@ -28,15 +28,25 @@ pub const CONJUGATES: &[Case] = &[
     ("cosh(x)", "", &[("y*log(y + sqrt(1 + y^2)) - sqrt(1 + y^2)", "correct")]),
     ("pos(x)", "", &[("indicator(abs(y - 1/2) <= 1/2)", "correct"), ("-indicator(0 <= y <= 1)", "wrong")]),
     ("abs(x)^p/p", "", &[("abs(y)^(p/(p - 1))*(p - 1)/p", "correct"), ("abs(y)^p/p", "wrong")]),
-    ("var x[2]; -geo_mean(x)", "", &[("indicator(y <= 0, y[1]*y[2] >= 1/4)", "correct"), ("indicator(y[1]*y[2] >= 1/4)", "wrong")]),
+    ("var x[2]; -geo_mean(x)", "", &[
+        ("indicator(y <= 0, y[1]*y[2] >= 1/4)", "correct"),
+        ("indicator(y[1]*y[2] >= 1/4)", "wrong"),
+    ]),
     ("var x[2]; max(x[1], 2*x[2], 0)", "", &[("indicator(y >= 0, y[1] + y[2]/2 <= 1)", "correct")]),
+    ("def f(z) convex; var x[n]; f(2*x - 1)", "", &[
+        ("conj(f)(y/2) + sum(y)/2", "correct"), ("conj(f)(2*y) + sum(y)/2", "wrong"),
+        ("conj(f)(y/2) - sum(y)/2", "a sign"),
+    ]),
     ("inv_pos(x)", "", &[("-2*sqrt(-y)", "correct"), ("-2*sqrt(abs(y))", "the domain is missing")]),
     ("logistic(x)", "", &[("y*log(y) + (1 - y)*log(1 - y)", "correct"), ("y*log(y)", "wrong")]),
     ("sqrt(1 + x^2)", "", &[("-sqrt(1 - y^2)", "correct"), ("-sqrt(1 - y^2/2)", "wrong")]),
     ("huber(x, 1)", "", &[("y^2/4 + indicator(abs(y) <= 2)", "correct"), ("y^2/4", "the domain is missing")]),
     ("abs(x - 3)", "", &[("3*y + indicator(y^2 <= 1)", "correct"), ("-3*y + indicator(abs(y) <= 1)", "a sign")]),
     ("x^2/2 + abs(x)/1000", "", &[("pos(abs(y) - 0.001)^2/2", "correct"), ("(abs(y) - 0.001)^2/2", "a positive part")]),
-    ("x^2 + indicator(x <= 4000)", "", &[("piecewise(y <= 8000: y^2/4, else: 4000*y - 4000^2)", "correct"), ("y^2/4", "wrong")]),
+    ("x^2 + indicator(x <= 4000)", "", &[
+        ("piecewise(y <= 8000: y^2/4, else: 4000*y - 4000^2)", "correct"),
+        ("y^2/4", "wrong"),
+    ]),
     ("abs(x)^p/p", "p=3", &[("2/3*abs(y)^(3/2)", "correct"), ("0.6667*abs(y)^(3/2)", "wrong")]),
     ("a'*x + 2", "a=[0.3, -0.7]", &[
         ("indicator(y == a) - 2", "correct"), ("indicator(y == -a) - 2", "a sign"),
@@ -56,17 +66,27 @@ pub const CONJUGATES: &[Case] = &[
     ("indicator(l <= x <= u)", "l=[-1, 0.5] & u=[2, 3]", &[("u'*pos(y) - l'*neg(y)", "correct"), ("u'*y", "wrong")]),
     ("indicator(x >= 0)", "", &[("indicator(y <= 0)", "correct"), ("indicator(y >= 0)", "a sign")]),
     ("var x[3]; sum_largest(x, 2)", "", &[
-        ("indicator(0 <= y <= 1, sum(y) == 2)", "correct"), ("indicator(y >= 0, sum(y) == 2)", "the domain is too large"),
+        ("indicator(0 <= y <= 1, sum(y) == 2)", "correct"),
+        ("indicator(y >= 0, sum(y) == 2)", "the domain is too large"),
     ]),
     ("var x[2, 2] symmetric; -log_det(x)", "", &[("-log_det(-y) - 2", "correct"), ("-log_det(-y)", "a constant")]),
     ("var x[2, 2] symmetric; lambda_max(x)", "", &[
         ("indicator(y >> 0, trace(y) == 1)", "correct"), ("indicator(y >= 0, trace(y) == 1)", "wrong"),
         ("indicator(trace(y) == 1)", "the domain is too large"),
     ]),
-    ("var x[2, 3]; norm_nuc(x)", "", &[("indicator(sigma_max(y) <= 1)", "correct"), ("indicator(norm_fro(y) <= 1)", "wrong")]),
+    ("var x[2, 3]; norm_nuc(x)", "", &[
+        ("indicator(sigma_max(y) <= 1)", "correct"),
+        ("indicator(norm_fro(y) <= 1)", "wrong"),
+    ]),
     ("norm0(x) + 1/2*||x||^2", "", &[("sum(pos(y.^2/2 - 1))", "correct"), ("pos(||y||^2/2 - 1)", "wrong")]),
-    ("exp(x) + x^4", "", &[("supremum(u*y - exp(u) - u^4 over u)", "correct"), ("y*log(y) - y + 3*abs(y/4)^(4/3)", "wrong")]),
-    ("var x[n]; norm1(x)", "", &[("var y[n]; indicator(norm_inf(y) <= 1)", "correct"), ("indicator(norm1(y) <= n)", "wrong")]),
+    ("exp(x) + x^4", "", &[
+        ("supremum(u*y - exp(u) - u^4 over u)", "correct"),
+        ("y*log(y) - y + 3*abs(y/4)^(4/3)", "wrong"),
+    ]),
+    ("var x[n]; norm1(x)", "", &[
+        ("var y[n]; indicator(norm_inf(y) <= 1)", "correct"),
+        ("indicator(norm1(y) <= n)", "wrong"),
+    ]),
 ];
 
 #[rustfmt::skip]

@@ -48,6 +48,17 @@ fn the_sign_inside_the_second_conjugate_matters() {
 }
 
 #[test]
+fn unspecified_functions_get_examples() {
+    let answers = [
+        ("var v[m]; maximize -conj(f)(v) - conj(g)(-A'*v)", "correct"),
+        ("var v[m]; maximize -conj(f)(-v) - conj(g)(A'*v)", "correct"),
+        ("var v[m]; maximize -conj(f)(v) - conj(g)(A'*v)", "a sign"),
+        ("var v[m]; maximize -f(v) - conj(g)(-A'*v)", "wrong"),
+    ];
+    check("def f(z) convex; def g(z) convex; param A[m, n]; var x[n]; minimize f(A*x) + g(x)", &answers);
+}
+
+#[test]
 fn a_linear_dual_may_keep_or_drop_its_slacks() {
     let primal = "var x1, x2; maximize 5*x1 + 4*x2; subject to 3*x1 + x2 <= 7; x1 + 2*x2 <= 5; x1 >= 0; x2 >= 0";
     let answers = [

@@ -39,6 +39,14 @@ fn a_stationary_point_of_a_problem_that_is_not_convex_need_not_be_optimal() {
 }
 
 #[test]
+fn a_small_gradient_is_not_enough() {
+    assert_eq!(failed("var x; minimize x^2/2 - log(x)", &["x=-1"]).0, Some(1));
+    assert_eq!(failed("var x; minimize x^2/2 - log(x)", &["x=1"]).0, Some(0));
+    assert_eq!(failed("var x; minimize exp(x)", &["x=-50"]).0, Some(1));
+    assert_eq!(failed("var x; minimize 1e-10*(x - 1)^2", &["x=2"]), (Some(1), json!(["stationarity"])));
+}
+
+#[test]
 fn a_point_must_fit_its_problem() {
     for values in [&["x=1"][..], &["total=2"], &["x=[1, 0]", "totl=2"]] {
         assert_eq!(failed(PROGRAM, values).0, Some(2), "{values:?}");

@@ -33,8 +33,8 @@ fn faults(case: &str) -> Vec<String> {
             side.attainment.is_attained().map_or("unknown", |is| if is { "yes" } else { "no" }).into(),
         );
     }
-    let parts = found.weak.sampled.iter().flat_map(|pair| pair.parts.clone().unwrap_or(vec![f64::NAN]));
-    expect("weak duality", "true", (found.weak.holds() && parts.into_iter().all(|part| part > -1e-5)).to_string());
+    let mut parts = found.weak.sampled.iter().flat_map(|pair| pair.parts.clone().unwrap_or(vec![f64::NAN]));
+    expect("weak duality", "true", (found.weak.holds() && parts.all(|part| part > -1e-5)).to_string());
     expect("KKT", "true", found.kkt.holds().to_string());
     faults
 }

@@ -43,7 +43,8 @@ fn dual_optimum(dual: &Problem, options: &Options) -> (Optimum, Vec<Values>) {
 
 /// Runs the search, if there is one, and compares its optimum with the dual's.
 fn conclude(
-    (problem, values): (&Problem, &dyn Fn(&[f64]) -> Values),
+    problem: &Problem,
+    values: &dyn Fn(&[f64]) -> Values,
     mut search: Search<'_>,
     unknowns: Option<usize>,
     (dual, samples): (Optimum, Vec<Values>),
@@ -115,5 +116,5 @@ pub(super) fn examine(solver: &Solver<'_>, options: &Options) -> Result<Findings
     if let Some(x) = lowered.columns.stack(&start).ok().filter(|_| !start.is_empty()) {
         search.offer(x, None);
     }
-    Ok(conclude((problem, &values), search, unknowns, dual_optimum(&solver.dual.problem, options), options))
+    Ok(conclude(problem, &values, search, unknowns, dual_optimum(&solver.dual.problem, options), options))
 }

@@ -72,10 +72,10 @@ impl<'a> Quadratics<'a> {
     pub fn dual(&self) -> Problem {
         let (primal, mut variables, mut entries) = (self.problem, Vec::<Expr>::new(), Vec::new());
         let named = |stem: &str, is_alone: bool, earlier: &[Expr]| {
-            let names =
+            let mut names =
                 is_alone.then(|| stem.to_owned()).into_iter().chain((1..).map(|count| format!("{stem}{count}")));
             let is_free = |name: &String| !primal.scope.is_taken(name) && earlier.iter().all(|one| one.name() != name);
-            names.into_iter().find(is_free).unwrap_or_default()
+            names.find(is_free).unwrap_or_default()
         };
         let is_equation = |one: &Labelled| one.constraint.relation == Relation::Equal;
         let mut constraints = Vec::new();
@@ -219,7 +219,7 @@ impl<'a> Quadratics<'a> {
         }
         let has_no_gap = self.suits_s_lemma() && dual.is_settled;
         let unknowns = Some(self.unknowns).filter(|_| !has_no_gap || dual.value.is_finite());
-        let mut found = conclude((self.problem, &values), search, unknowns, (dual, samples), options);
+        let mut found = conclude(self.problem, &values, search, unknowns, (dual, samples), options);
         if has_no_gap {
             found.theorem =
                 if found.theorem.strength() == Strength::Fails { Theorem::Disagreement } else { Theorem::SLemma };
