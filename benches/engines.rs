@@ -15,12 +15,12 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 const WORKLOADS: [(&str, (usize, usize, f64), &str); 12] = [
     ("lasso-wide", (70, 3000, 1.0), "minimize 1/2*sum_squares(A*x + c - b) + norm1(x)"),
     ("lasso-tall", (3000, 200, 1.0), "minimize 1/2*sum_squares(A*x + c - b) + 20*norm1(x)"),
-    ("lasso-sparse", (500, 1500, 0.01), "minimize 1/2*sum_squares(A*x + c - b) + norm1(x)"),
+    ("lasso-sparse", (1500, 5000, 0.005), "minimize 1/2*sum_squares(A*x + c - b) + norm1(x)"),
     ("huber-elastic", (1000, 300, 1.0), "minimize sum(huber(A*x + c - b, 0.5)) + 10*norm1(x) + sum_squares(x)"),
-    ("logistic-l1", (500, 1500, 0.01), "minimize sum(logistic(-y .* (A*x + c))) + 0.5*norm1(x)"),
+    ("logistic-l1", (1500, 5000, 0.005), "minimize sum(logistic(-y .* (A*x + c))) + 0.5*norm1(x)"),
     ("logistic-l2", (5000, 100, 0.1), "minimize sum(logistic(-y .* (A*x + c))) + 1/2*sum_squares(x)"),
     ("svm-tall", (5000, 100, 0.1), "minimize sum(hinge(y .* (A*x + c))) + 1/2*sum_squares(x)"),
-    ("svm-sparse", (500, 1500, 0.01), "minimize sum(hinge(y .* (A*x + c))) + 1/2*sum_squares(x)"),
+    ("svm-sparse", (1500, 5000, 0.005), "minimize sum(hinge(y .* (A*x + c))) + 1/2*sum_squares(x)"),
     (
         "svm-kernel",
         (600, 10, 1.0),
@@ -64,7 +64,7 @@ fn compare(name: &str, shape: (usize, usize, f64), model: &str) -> Outcome<()> {
     let variables =
         [("A*x", "var x[n]\n"), ("+ c", "var c\n")].map(|(used, line)| if model.contains(used) { line } else { "" });
     let problem = read(&format!("param A[m, n], b[m], y[m]\n{}{model}", variables.concat()), &inputs(shape))?;
-    let options = Options { time_limit: Some(Duration::from_secs(10)), ..Options::default() };
+    let options = Options { time_limit: Some(Duration::from_secs(30)), ..Options::default() };
     let [default, general] = [search, general::run].map(|engine| {
         best_of_three(|| {
             let solution = Solver::new(&problem)?.solve_by(&[], &options, &mut |_| {}, |lowered, limits, judge| {
