@@ -7,19 +7,19 @@ use crate::duality::Dual;
 use crate::expr::{EvalError, Evaluator, Expr, Role, Symbol, Value};
 use crate::model::Problem;
 use crate::syntax::Diagnostic;
-use std::sync::Arc;
+use std::rc::Rc;
 
 /// A problem with its dual, which is derived once for any number of solves.
 pub struct Solver<'a> {
     pub problem: &'a Problem,
-    pub dual: Arc<Dual>,
+    pub dual: Rc<Dual>,
 }
 
 impl<'a> Solver<'a> {
     /// # Errors
     /// If the problem has no dual that can be derived.
     pub fn new(problem: &'a Problem) -> Result<Self, Diagnostic> {
-        Ok(Solver { problem, dual: Arc::new(Dual::of(problem)?) })
+        Ok(Solver { problem, dual: Rc::new(Dual::of(problem)?) })
     }
 
     /// Solves with new values for some `parameters`, from an earlier solution's point if there is one.

@@ -3,6 +3,7 @@
 use super::{Limits, Point};
 use crate::duality::Dual;
 use crate::expr::{Expr, Value, Violation};
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
@@ -126,7 +127,7 @@ pub struct Solution {
     /// In words, such as "dual coordinate ascent".
     pub method: &'static str,
     pub iterations: usize,
-    pub dual: Arc<Dual>,
+    pub dual: Rc<Dual>,
     /// The engines' own form of the answer, from which a nearby problem can start.
     pub point: Option<Point>,
 }

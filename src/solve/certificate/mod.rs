@@ -12,12 +12,12 @@ use crate::duality::Dual;
 use crate::expr::{EvalError, Evaluator, Expr, Sense, Value};
 use crate::model::Problem;
 use std::cell::OnceCell;
-use std::sync::Arc;
+use std::rc::Rc;
 
 /// Judges the points that engines offer, and keeps the best of each side.
 pub(super) struct Certificate<'a> {
     problem: &'a Problem,
-    dual: &'a Arc<Dual>,
+    dual: &'a Rc<Dual>,
     lowered: &'a Lowered,
     parameters: &'a Evaluator<'a>,
     tolerance: f64,
@@ -33,7 +33,7 @@ pub(super) struct Certificate<'a> {
 
 impl<'a> Certificate<'a> {
     pub fn new(
-        (problem, dual): (&'a Problem, &'a Arc<Dual>),
+        (problem, dual): (&'a Problem, &'a Rc<Dual>),
         lowered: &'a Lowered,
         parameters: &'a Evaluator<'a>,
         tolerance: f64,
