@@ -3,7 +3,7 @@
 use super::Document;
 use super::numbers::counted;
 use crate::analysis::strongly_convex;
-use crate::duality::Dual;
+use crate::duality::{Dual, Term};
 use crate::expr::{Expr, build};
 use crate::model::Problem;
 use serde_json::{Value as Json, json};
@@ -51,7 +51,10 @@ pub fn add_to(document: &mut Document, primal: &Problem, dual: &Dual) {
 
 pub fn json(primal: &Problem, dual: &Dual) -> Json {
     let side = |problem| size(problem).1.map_or_else(|| size(problem).0.to_string().into(), Json::from);
-    let smooth = |(term, constant): (&crate::duality::Term, Expr)| json!({"term": term.name, "strong_convexity": constant.to_string(), "lipschitz": constant.pow(-1).to_string()});
+    let smooth = |(term, constant): (&Term, Expr)| {
+        let (constant, inverse) = (constant.to_string(), constant.pow(-1).to_string());
+        json!({"term": term.name, "strong_convexity": constant, "lipschitz": inverse})
+    };
     json!({
         "primal_variables": side(primal),
         "dual_variables": side(&dual.problem),

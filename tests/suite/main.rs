@@ -2,6 +2,7 @@
 
 mod check;
 mod command;
+mod course;
 mod data;
 mod duals;
 mod laws;

@@ -21,13 +21,14 @@ fn residual(record: &Record) -> f64 {
 
 /// A range for the values in which a few wild early ones do not flatten the rest.
 fn window(records: &[&Record]) -> Option<(f64, f64)> {
-    let sides =
-        [|record: &&Record| record.primal, |record: &&Record| record.dual].map(|side| extent(records.iter().map(side)));
-    let (last, all) = (records.last()?.primal, extent(sides.iter().flatten().flat_map(|ends| [ends.0, ends.1]))?);
+    let (last, longest) = (records.last()?.primal, records.iter().map(|record| record.iteration).max()?);
+    let all = extent(records.iter().flat_map(|record| [record.primal, record.dual]))?;
+    let later = || records.iter().filter(|record| record.iteration >= (longest / 50).min(5));
+    let sides = [extent(later().map(|record| record.primal)), extent(later().map(|record| record.dual))];
     let reach = sides.map(|side| side.map_or(f64::INFINITY, |(low, high)| (high - last).max(last - low)));
     let reach = 4.0 * reach[0].min(reach[1]).max(0.1 * last.abs());
     let (low, high) = (all.0.max(last - reach), all.1.min(last + reach));
-    (reach > 0.0 && low < high && (low, high) != all).then(|| (low - 0.03 * (high - low), high + 0.03 * (high - low)))
+    (reach > 0.0 && low < high && (low, high) != all).then_some((low - 0.03 * (high - low), high + 0.03 * (high - low)))
 }
 
 /// The records of one or more runs, each after its method's name.

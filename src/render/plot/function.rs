@@ -163,9 +163,7 @@ pub fn conjugate(formula: &Formula, at: Option<&Value>) -> Result<Figure, Diagno
     };
     let tall = extent(of_f.iter().map(|point| point.1).chain([-depth])).map_or(0.0, |(low, high)| high - low);
     let differs = |&&(x, value): &&(f64, f64)| value.is_finite() && f(x) - value > noise * tall.min(1.0 + value.abs());
-    if twice.formula != formula.body && of_twice.iter().filter(differs).count() > 2 {
-        left.push(Series::new(format!("f**({x})"), Mark::Dashes, Some(2), of_twice));
-    }
+    let is_apart = twice.formula != formula.body && of_twice.iter().filter(differs).count() > 2;
     let mut right = Vec::from(drawn(&format!("f*({y})"), 0, of_star.clone(), slopes));
     if depth.is_finite() {
         let line = [across.0, across.1].map(|x| (x, slope * x - depth));
@@ -178,6 +176,7 @@ pub fn conjugate(formula: &Formula, at: Option<&Value>) -> Result<Figure, Diagno
             [(slope, depth)],
         ));
     }
+    left.extend(is_apart.then(|| Series::new(format!("f**({x})"), Mark::Dashes, Some(2), of_twice)));
     let panel = |title, across, up, series| Panel {
         title,
         across,
@@ -211,7 +210,7 @@ pub fn prox(formula: &Formula, prox: &Prox, at: Option<&Value>) -> Result<Figure
     prox.map.at(&section.at(0.7))?;
     let map = |x: f64| first_entry(prox.map.at(&section.at(x)));
     // The picture reaches past the last bend, if the map is straight from there on.
-    let is_straight = |x: f64| (map(x) - 2.0 * map(2.0 * x) + map(3.0 * x)).abs() < 1e-7 * x.abs();
+    let is_straight = |x: f64| (map(x) - 2.0 * map(2.0 * x) + map(3.0 * x)).abs() < 1e-13 * x.abs();
     let sizes = (-5..=12).rev().map(|power| 2f64.powi(power));
     let straight = sizes.take_while(|size| is_straight(*size) && is_straight(-size)).last();
     let reach = straight.filter(|size| (0.05..2000.0).contains(size)).map_or(REACH, |size| size * REACH * 0.75);

@@ -53,8 +53,8 @@ pub fn path(problem: &Problem, parameter: &Expr, steps: &[Step], is_linear: bool
     series.rotate_left(named);
     let across = Axis { is_log: !is_linear && steps.iter().all(|step| step.parameter > 0.0), ..Axis::named(parameter) };
     let title = match order.len() {
-        ..=MOST_NAMED => "Coefficients".into(),
-        ..=MOST_DRAWN => format!("Coefficients, with the {MOST_NAMED} largest named"),
+        drawn if drawn <= MOST_NAMED => "Coefficients".into(),
+        drawn if drawn <= MOST_DRAWN => format!("Coefficients, with the {MOST_NAMED} largest named"),
         _ => format!("The {MOST_DRAWN} largest coefficients, with {MOST_NAMED} named"),
     };
     let apology = "No value gave a point to draw.";

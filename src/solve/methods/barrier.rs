@@ -57,7 +57,8 @@ fn lesson(study: &Study<'_>) -> Lesson {
     lesson.update(stacked(&problem.variables), argmin(problem, &objective, &equalities));
     lesson.update(&t, format!("10*{t}")).constant(&t, study.settings.step.unwrap_or(1.0), "at first");
     lesson.remark(format!(
-        "The iterates are strictly feasible, and with `m` inequalities the gap is `m/{t}`. So each iteration gains a digit."
+        "The iterates are strictly feasible, and with `m` inequalities the gap is `m/{t}`. So each iteration gains \
+         a digit."
     ));
     lesson
 }

@@ -96,7 +96,6 @@ struct Watch<'a, 'j> {
 impl Watch<'_, '_> {
     fn offer(&mut self, method: &dyn Iteration, iteration: usize) -> bool {
         let mut point = method.point();
-        let raw = point.x.clone();
         mend::mend(self.study, &mut point);
         let mut is_accepted = self.judge.accepts(&point);
         let mut reading = self.judge.latest();
@@ -116,7 +115,7 @@ impl Watch<'_, '_> {
             });
         }
         self.accepted = is_accepted.then(|| point.clone()).or(self.accepted.take());
-        self.last = Some(if is_accepted { point } else { Point { x: raw, ..point } });
+        self.last = Some(point);
         is_accepted
     }
 
@@ -135,7 +134,9 @@ impl Watch<'_, '_> {
             }
             done = count;
             let is_due = count >= due;
-            if (is_due || is_last || study.settings.records_all) && self.offer(method, count) && is_due {
+            let is_accepted = (is_due || is_last || study.settings.records_all) && self.offer(method, count);
+            // Only a point that is due can end the run, so that a trace does not change it.
+            if is_accepted && is_due {
                 let has_settled = distance(&x, &before) <= 0.1 * limits.tolerance * norm2(&x);
                 if has_settled || !method.settles() || count >= 2 + 2 * *proved_at.get_or_insert(count) {
                     return false;

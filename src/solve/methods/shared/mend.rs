@@ -117,7 +117,8 @@ pub fn mend(study: &Study<'_>, point: &mut Point) {
         let (lower, upper) = curve_of(one.block).map_or((f64::NEG_INFINITY, f64::INFINITY), Curve::domain);
         for (row, column, scale) in one.rows() {
             let z = scale * point.x[column] + one.block.offset[row];
-            if z < lower || z > upper {
+            // With a given step, the iterate itself is what is asked for.
+            if (z < lower || z > upper) && study.settings.step.is_none() {
                 point.x[column] = (z.max(lower).min(upper) - one.block.offset[row]) / scale + 0.0;
             }
             is_free[column] = false;
