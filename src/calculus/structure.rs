@@ -103,7 +103,7 @@ pub fn separable(f: &Expr, x: &Expr) -> Option<Lambda> {
 pub fn interval(constraints: &[Constraint], x: &Expr) -> Option<(Option<Expr>, Option<Expr>)> {
     let (mut lower, mut upper) = (None, None);
     let set = |side: &mut Option<Expr>, bound: Expr| side.replace(bound.narrowed()).is_none().then_some(());
-    for constraint in constraints.iter().filter_map(|one| (!one.is_semidefinite()).then(|| by_entry(one).ascending())) {
+    for constraint in constraints.iter().map(|one| by_entry(one).ascending()) {
         if constraint.lhs.args_of(&ABS).is_some_and(|args| args[0] == *x)
             && constraint.rhs.is_constant()
             && constraint.relation == Relation::LessEq

@@ -24,6 +24,9 @@ fn without_bars(sizes: &Expr) -> Option<Expr> {
         Node::Stack(rows) if sizes.shape().is_column() => {
             rows.iter().map(|row| without_bars(&row[0])).collect::<Option<Vec<_>>>().map(build::column)
         }
-        _ => Some(sizes.args_of(&ABS)?[0].clone()),
+        _ => {
+            let (weight, bars) = sizes.split_coefficient();
+            Some(bars.args_of(&ABS).filter(|_| !weight.is_negative())?[0].scaled(weight))
+        }
     }
 }

@@ -100,7 +100,7 @@ fn only_preimage(
     let rest = || -total(y) + 1;
     for (padded, dual) in [([0.into(), x.clone()], [rest(), y.clone()]), ([x.clone(), 0.into()], [y.clone(), rest()])] {
         if sums_to_one && x.shape().is_column() && line == build::column(padded) {
-            return Some((build::column(dual), None));
+            return Some((build::column(dual), Some(Constraint::new(0, Relation::Equal, 0))));
         }
     }
     if arg.is_scalar() {

@@ -26,7 +26,7 @@ impl Failure {
                 "this constraint is not convex: the sides of `==`, `>>` and `<<` must be affine, and `{term}` is not"
             ),
             Cause::NoConjugate => format!("`{term}` {verdict} {needed}, and no useful conjugate of it can be derived"),
-            _ => format!("`{term}` {verdict} {needed}, which it must be for the problem to be convex"),
+            _ => format!("`{term}` {verdict} {needed}, which each term here must be"),
         };
         let advice = match &self.cause {
             Cause::Sign(weight) => {

@@ -49,9 +49,30 @@ fn conjugates_and_prox_maps_with_symbolic_parameters() {
 /// With `g*(A'*y)` in place of `g*(-A'*y)`, these duals would give 0 and 1/2.
 #[test]
 fn the_sign_matters_when_g_is_not_even() {
-    for (bound, optimum) in [("<=", 0.5), (">=", 0.0)] {
+    for (bound, expected) in [("<=", 0.5), (">=", 0.0)] {
         let dual = printed_dual(&format!("param A = 1; var x\nminimize (A*x - 1)^2/2 + indicator(x {bound} 0)"), false);
-        let value = solve::solve(&read(&dual), &Options::default(), &mut |_| {}).unwrap().primal_value;
-        assert!((value - optimum).abs() < 1e-8, "{dual} gives {value}");
+        let value = optimum(&dual);
+        assert!((value - expected).abs() < 1e-8, "{dual} gives {value}");
+    }
+}
+
+fn optimum(text: &str) -> f64 {
+    let solution =
+        solve::solve(&read(text), &Options::default(), &mut |_| {}).unwrap_or_else(|error| panic!("{text}\n{error}"));
+    assert_eq!(solution.status, solve::Status::Optimal, "{text}");
+    solution.primal_value
+}
+
+/// Each line of `spellings.txt` is variables, an objective and constraints, with a bar between them.
+#[test]
+fn problems_in_paper_spellings_have_the_optimum_of_their_printed_duals() {
+    const DATA: &str =
+        "param A = [1, 2, 0; 0, 1, -1; 2, -1, 1; 1, 1, 1]; param b = [1, -2, 3, 0.5]; param c = [1, -1, 2]
+        param S = [2, 0.5, 0; 0.5, 1, 0.2; 0, 0.2, 3]";
+    for line in include_str!("spellings.txt").lines() {
+        let text = line.replacen(" | ", "\n", 1).replacen(" | ", "\nsubject to\n", 1).replace(" | ", "\n");
+        let text = format!("{DATA}\n{text}");
+        let (primal, dual) = (optimum(&text), optimum(&printed_dual(&text, false)));
+        assert!((primal - dual).abs() <= 1e-6 * primal.abs().max(1.0), "{line}: {primal} and {dual}");
     }
 }
