@@ -127,7 +127,13 @@ pub fn repairs(expr: &Expr, weights: &[Expr]) -> Vec<Repair> {
     }
     // Of two changes with one result, the smaller says it better.
     repairs.sort_by_key(|repair| {
-        (repair.kind, repair.new.size() > repair.old.size() + 2, !repair.old.is_scalar(), repair.old.size())
+        (
+            repair.kind,
+            repair.new.size() > repair.old.size() + 2,
+            !repair.old.is_scalar(),
+            repair.old.is_variable(),
+            repair.old.size(),
+        )
     });
     let mut seen = std::collections::HashSet::from([expr.clone()]);
     repairs.retain(|repair| seen.insert(repair.whole.clone()));
