@@ -26,7 +26,7 @@ impl Finding<'_> {
         let variable = &derived.variable;
         let given = Line::equation(format!("f({})", of.variable), &of.body);
         let mut result = Line::equation(format!("{name}({variable})"), &derived.formula);
-        if derived.needs_declaration(of) {
+        if derived.needs_declaration(of) && !variable.is_scalar() {
             let symmetric = if variable.shape().is_matrix() && variable.is_symmetric() { ", symmetric" } else { "" };
             let shape = variable.shape();
             let size = match shape.is_column() {
