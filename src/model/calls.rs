@@ -117,6 +117,18 @@ impl Scope {
         {
             return Ok(build::apply(Lambda { name: Some(name.into()), ..function }, arg.clone(), None));
         }
+        let stands_for_entries = |(formal, arg): (&Expr, &Expr)| {
+            formal.shape() != arg.shape()
+                && entrywise::arguments(&body)
+                    .iter()
+                    .any(|part| !part.is_scalar() || !part.is_affine() && part.contains(formal))
+        };
+        if formals.iter().zip(args).any(stands_for_entries) {
+            return Err(Diagnostic::new(format!(
+                "`{name}` is a function of scalars that cannot be applied entry by entry"
+            ))
+            .help(format!("write `sum({name}(x[i]) for i in 1:n)`")));
+        }
         let actual = formals.into_iter().zip(args.iter().cloned()).filter(|(formal, arg)| formal != arg);
         Ok(actual.collect::<Substitution>().apply(&body))
     }
@@ -127,7 +139,8 @@ impl Scope {
             extremes.into_iter().find(|(whole, pair)| atom.name == whole.name || atom.name == pair.name)
             && args.len() > 1
         {
-            if args.len() > 2 && args.iter().all(Expr::is_scalar) {
+            // In a `def`, a scalar may stand for each entry of a vector.
+            if args.len() > 2 && args.iter().all(Expr::is_scalar) && self.calling.is_empty() {
                 return self.builtin(whole, vec![build::column(args)]);
             }
             return args[1..].iter().try_fold(args[0].clone(), |left, right| {

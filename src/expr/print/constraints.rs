@@ -53,7 +53,9 @@ impl fmt::Display for Constraint {
             let (index, range) = index_for(&[lhs, rhs], &self.shape().rows);
             return write!(out, "{} {range}", self.map(|side| rows::row_of(side, &index)));
         }
-        let side = |side: &Expr| if self.is_semidefinite() && !side.is_zero() { side.clone() } else { side.narrowed() };
+        let side = |side: &Expr| {
+            if self.is_semidefinite() && !side.is_zero() { side.broadcast(&self.shape()) } else { side.narrowed() }
+        };
         write!(out, "{} {} {}", side(lhs), Constraint::sign(*relation), side(rhs))
     }
 }

@@ -20,7 +20,11 @@ pub fn read(expr: &Expr, facts: &Facts, spans: &mut HashMap<Expr, Span>) -> Expr
     }
     let rebuild = |expr: &Expr, spans: &mut HashMap<Expr, Span>| match expr.node() {
         Node::Apply(applied) => {
-            let function = Lambda { body: read(&applied.function.body, facts, spans), ..applied.function.clone() };
+            let Lambda { formal, body, over, .. } = &applied.function;
+            // A function of each entry must stay one, which a spelling of a scalar need not be.
+            let is_kept = |spelt: &Expr| *over != Over::Entries || entrywise::function_of(spelt, formal).is_some();
+            let body = Some(read(body, facts, spans)).filter(is_kept).unwrap_or_else(|| body.clone());
+            let function = Lambda { body, ..applied.function.clone() };
             build::apply(function, read(&applied.arg, facts, spans), applied.scale.clone())
         }
         Node::Extremum(inner) => {
@@ -105,6 +109,9 @@ fn log_of_exponentials(sum: &Expr, facts: &Facts) -> Option<Expr> {
     match &exponents[..] {
         [a, b] | [b, a] if a.is_constant() && b.shape() == sum.shape() => Some(LOGISTIC.of([&(b - a)]) + a),
         [only] if only.shape() == sum.shape() => Some(only.clone()),
+        [a, b] if a.is_affine() && a.shape() == sum.shape() && entrywise::relate(b, a).is_some() => {
+            Some(LOGISTIC.of([&(b - a)]) + a)
+        }
         _ if sum.is_scalar() => Some(LOG_SUM_EXP.of([&build::column(exponents.iter().map(flattened))])),
         [a, b] if a.is_affine() && b.is_affine() => Some(LOGISTIC.of([&(b - a)]) + a),
         _ => None,

@@ -14,6 +14,19 @@ pub(super) fn perspective(expr: &Expr, facts: &Facts) -> Option<Expr> {
         }
         false
     });
+    // The scale in front may be a multiple of the one that divides, as in `(2 - s/4)*f(x/(8 - s))`.
+    let multiple = |(base, power): &(Expr, i32)| {
+        let related = |divisor: &Expr| Some((entrywise::relate(base, divisor)?, divisor.clone()));
+        let mut found = divisors.iter().filter(|divisor| *divisor != base && !base.is_constant()).filter_map(related);
+        let ((slope, _), divisor) =
+            found.find(|((slope, offset), _)| *power == 1 && offset.is_zero() && slope.as_number().is_some())?;
+        Some((base.clone(), slope, divisor))
+    };
+    if let Some((base, slope, divisor)) =
+        factors.iter().find_map(multiple).filter(|(base, ..)| base.is_affine() && !divisors.contains(base))
+    {
+        return perspective(&(expr / base * slope * divisor), facts);
+    }
     let may_vanish = |scale: &Expr| {
         !scale.is_constant()
             || (scale.as_number().is_none()
