@@ -1,6 +1,8 @@
-//! Turns running out of memory, as under `ulimit -v`, from an abort into a refusal.
+//! The allocator. It puts large data on huge pages, and turns running out of memory, as under `ulimit -v`, from an
+//! abort into a refusal.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use mimalloc::MiMalloc;
+use std::alloc::{GlobalAlloc, Layout};
 use std::io::Write;
 
 struct Refusing;
@@ -8,9 +10,25 @@ struct Refusing;
 #[global_allocator]
 static ALLOCATOR: Refusing = Refusing;
 
-fn granted(memory: *mut u8, bytes: usize) -> *mut u8 {
+/// Huge pages spare a large solve most of its page faults, but clearing one can take longer than a small solve.
+#[cfg(target_os = "linux")]
+fn choose_pages(bytes: usize) {
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    /// The first block of this many bytes shows that the problem is large.
+    const LARGE: usize = 1 << 20;
+    static NEXT_CHOICE: AtomicUsize = AtomicUsize::new(0);
+    if bytes >= NEXT_CHOICE.load(Relaxed) {
+        NEXT_CHOICE.store(if bytes < LARGE { LARGE } else { usize::MAX }, Relaxed);
+        let _ = rustix::thread::disable_transparent_huge_pages(bytes < LARGE);
+    }
+}
+
+/// Nothing here may allocate.
+fn granted(bytes: usize, request: impl FnOnce() -> *mut u8) -> *mut u8 {
+    #[cfg(target_os = "linux")]
+    choose_pages(bytes);
+    let memory = request();
     if memory.is_null() {
-        // Nothing here may allocate.
         let megabytes = bytes.div_ceil(1_000_000);
         let _ = writeln!(
             std::io::stderr(),
@@ -21,34 +39,21 @@ fn granted(memory: *mut u8, bytes: usize) -> *mut u8 {
     memory
 }
 
-// SAFETY: each call goes to the system's allocator as it is, and what that returns is passed on.
+// SAFETY: each call goes to mimalloc as it is, and what that returns is passed on.
 unsafe impl GlobalAlloc for Refusing {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        granted(unsafe { System.alloc(layout) }, layout.size())
+        granted(layout.size(), || unsafe { MiMalloc.alloc(layout) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        granted(unsafe { System.alloc_zeroed(layout) }, layout.size())
+        granted(layout.size(), || unsafe { MiMalloc.alloc_zeroed(layout) })
     }
 
     unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        granted(unsafe { System.realloc(memory, layout, size) }, size)
+        granted(size, || unsafe { MiMalloc.realloc(memory, layout, size) })
     }
 
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(memory, layout) }
-    }
-}
-
-/// glibc hands large blocks back to the kernel, and takes page faults to get them again, until it has seen a block of
-/// their size freed. Freeing one of nearly its limit, which is never touched, makes it keep them from the start.
-pub fn keep_freed_blocks() {
-    let Ok(layout) = Layout::array::<u8>(31 << 20) else { return };
-    // SAFETY: the size is not zero, and a block is freed with the layout that it was given with.
-    unsafe {
-        let block = std::hint::black_box(System.alloc(layout));
-        if !block.is_null() {
-            System.dealloc(block, layout);
-        }
+        unsafe { MiMalloc.dealloc(memory, layout) }
     }
 }

@@ -91,7 +91,6 @@ impl Command {
 
 /// Runs the command line.
 pub fn run() -> ExitCode {
-    memory::keep_freed_blocks();
     match Cli::parse().command.run().and_then(|reply| reply.print().map(|()| reply.is_success)) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(FELL_SHORT),
