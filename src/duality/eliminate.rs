@@ -3,7 +3,7 @@
 use super::Split;
 use super::terms::{Conjugated, Kind, Unknown};
 use crate::expr::build::{self, cells};
-use crate::expr::{Constraint, Expr, Facts, Relation, Substitution, affine};
+use crate::expr::{Constraint, Expr, Facts, Linear, Relation, Substitution, affine};
 use std::collections::{HashMap, HashSet};
 
 /// The dual, to be maximised, in the unknowns that are left.
@@ -57,9 +57,29 @@ impl Solver<'_> {
         if next == *expr { next } else { self.resolved(&next) }
     }
 
+    /// An equation in which an unknown's rows stand end to end, rearranged to the shape of that unknown.
+    fn unblocked(&self, equation: &Expr) -> Expr {
+        let terms = equation.terms();
+        let Some(unknown) = terms.iter().find_map(|term| self.in_blocks(term)) else { return equation.clone() };
+        let rows = |term: &Expr| {
+            let blocks = build::reshape(&term.broadcast(equation.shape()), &unknown.shape().transposed());
+            build::transpose(&blocks)
+        };
+        let (own, others): (Vec<_>, Vec<_>) =
+            terms.into_iter().partition(|term| self.in_blocks(term).as_ref() == Some(&unknown));
+        rows(&build::add(own)) + rows(&build::add(others))
+    }
+
+    /// The unknown, if `term` is a multiple of its rows end to end.
+    fn in_blocks(&self, term: &Expr) -> Option<Expr> {
+        let vector = term.split_scalar().1;
+        let unknown = vector.operand_of(&Linear::Reshape)?.operand_of(&Linear::Transpose)?;
+        self.kinds.contains_key(unknown).then(|| unknown.clone())
+    }
+
     /// Solves `equation == 0` for the best unknown that `allowed` admits and that stands alone in it.
     fn solve(&mut self, equation: &Expr, allowed: &dyn Fn(&Expr, Kind) -> bool) -> bool {
-        let equation = equation.narrowed();
+        let equation = self.unblocked(equation).narrowed();
         let terms = equation.terms();
         let mut counts: HashMap<Expr, usize> = HashMap::new();
         terms.iter().flat_map(Expr::variables).for_each(|variable| *counts.entry(variable).or_default() += 1);
@@ -96,8 +116,11 @@ impl Solver<'_> {
         if equation.is_zero() || self.solve(&equation, &is_function) {
             return Vec::new();
         }
-        let is_pivot =
-            |term: &Expr| self.kinds.get(&term.split_constant().1).is_some_and(|(kind, _)| *kind <= Kind::Subgradient);
+        let is_pivot = |term: &Expr| {
+            self.kinds
+                .get(&self.in_blocks(term).unwrap_or_else(|| term.split_constant().1))
+                .is_some_and(|(kind, _)| *kind <= Kind::Subgradient)
+        };
         let has_pivot = |cells: &Vec<build::Cell>| cells.iter().any(|cell| cell.block.terms().iter().any(is_pivot));
         let Some((stack, cells)) =
             equation.terms().into_iter().find_map(|term| Some((term.clone(), cells(&term).filter(has_pivot)?)))

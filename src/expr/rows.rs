@@ -6,6 +6,9 @@
 use super::build::{self, matmul, transpose};
 use super::{Applied, Dim, Expr, Lambda, Linear, Node, Over, Shape, entrywise};
 
+/// Up to this many blocks of a vector, such as `x[3*i - 2:3*i]`, read best written out.
+const MOST_UNROLLED: usize = 24;
+
 /// The consecutive values that an index takes.
 pub struct Sweep<'a> {
     pub index: &'a Expr,
@@ -85,6 +88,12 @@ fn slice_over(expr: &Expr, operand: &Expr, row: &Expr, col: &Expr, sweep: &Sweep
     let count = sweep.count.clone();
     match (row.contains(sweep.index), col.contains(sweep.index)) {
         (true, false) if rows.is_one() => Some(build::slice(operand, &start(row)?, col, &Shape::new(count, cols))),
+        (true, false) if operand.shape().is_column() && count.value().is_some_and(|count| count > MOST_UNROLLED) => {
+            let first = row - (sweep.index - sweep.first) * rows.expr();
+            let (first, blocks) = (Some(first).filter(|first| !first.contains(sweep.index))?, Shape::new(rows, count));
+            let all = build::slice(operand, &first, col, &Shape::vector(Dim::of(blocks.count())));
+            Some(transpose(&build::reshape(&all, &blocks)))
+        }
         (false, true) if cols.is_one() => {
             Some(transpose(&build::slice(operand, row, &start(col)?, &Shape::new(rows, count))))
         }
@@ -144,6 +153,11 @@ pub fn needs_index(expr: &Expr) -> bool {
     }
 }
 
+/// The vector whose consecutive blocks are the columns of `matrix`, if that is how it is written.
+fn blocks_of(matrix: &Expr) -> Option<&Expr> {
+    matrix.operand_of(&Linear::Reshape).filter(|vector| vector.shape().is_column())
+}
+
 /// Row `index`, counting from 1, as a column. A scalar is the same in every row.
 pub fn row_of(expr: &Expr, index: &Expr) -> Expr {
     let shape = Shape::new(Dim::ONE, expr.shape().cols.clone());
@@ -154,6 +168,11 @@ pub fn row_of(expr: &Expr, index: &Expr) -> Expr {
             build::apply(whole, row_of(arg, index), scale.as_ref().map(|scale| row_of(scale, index)))
         }
         Node::Stack(rows) if rows.len() == 1 => build::column(rows[0].iter().map(|block| row_of(block, index))),
+        Node::Linear(Linear::Transpose, blocks) if blocks_of(blocks).is_some() => {
+            let (vector, block) = (blocks_of(blocks).unwrap_or(blocks), shape.transposed());
+            let start = (index - 1) * block.rows.expr();
+            build::slice(vector, &start, &0.into(), &block)
+        }
         _ => entrywise::map_operands(expr, &mut |part| row_of(part, index))
             .map(|row| row.broadcast(&shape.transposed()))
             .unwrap_or_else(|| transpose(&build::slice(expr, &(index - 1), &0.into(), &shape))),
