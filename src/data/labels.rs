@@ -50,6 +50,17 @@ impl Labels {
         self.store(sign)
     }
 
+    /// [`Self::push_class`] for the labels at these `places` among the `classes`.
+    pub fn push_classes(&mut self, classes: &[Vec<u8>], places: impl Iterator<Item = usize>) -> Result<()> {
+        let mut signs = vec![None; classes.len()];
+        for place in places {
+            let sign = signs[place].map_or_else(|| self.sign(Label::of(&classes[place])), Ok)?;
+            signs[place] = Some(sign);
+            self.store(sign)?;
+        }
+        Ok(())
+    }
+
     fn store(&mut self, value: f64) -> Result<()> {
         memory::reserve(&mut self.values, 1)?;
         self.values.push(value);

@@ -5,10 +5,12 @@ mod columns;
 mod decimals;
 mod layout;
 mod plain;
+mod plain_line;
 mod records;
 mod sample;
 mod short_decimal;
 
+use super::cell::Cell;
 use super::labels::Labels;
 use super::text::Text;
 use super::wording::{count, some_of};
@@ -16,7 +18,9 @@ use super::{Contents, Options, Result};
 use crate::linalg::Dense;
 use columns::Role;
 use layout::Layout;
-use plain::{Line, Plain, Plan};
+use plain::{Plain, Plan};
+use plain_line::{Dialect, Line};
+use records::Separator;
 use sample::Sample;
 use std::path::Path;
 
@@ -24,14 +28,23 @@ pub fn read(path: &Path, options: &Options) -> Result<Contents> {
     let sample = Sample::of(&Text::sample(path)?);
     let layout = Layout::of(&sample, options)?;
     let roles = columns::roles(&layout, options)?;
-    let plan = Plan {
-        path,
+    let has_classes = options.positive.is_some() && options.wants_target;
+    let is_number = |role: &Role| *role == Role::Feature || *role == Role::Target && !has_classes;
+    let rows = sample.rows.iter().filter(|row| row.line > layout.last_skipped_line && !row.is_comment());
+    // Only between semicolons does a comma need no second look.
+    let has_commas = sample.separator == Separator::Semicolon
+        && rows
+            .flat_map(|row| row.cells.iter().zip(&roles))
+            .any(|own| matches!(own, (Cell::CommaNumber(_), role) if is_number(role)));
+    let dialect = Dialect {
         separator: sample.separator,
+        mark: if has_commas { b',' } else { b'.' },
         roles: &roles,
-        skipped_lines: layout.last_skipped_line,
         drops_missing: options.missing.is_some(),
+        has_classes,
     };
-    let body = match plan.read().and_then(|plain| Body::from_plain(plain, options)) {
+    let plan = Plan { path, dialect, skipped_lines: layout.last_skipped_line };
+    let body = match plan.read().and_then(|plain| Body::from_plain(plain, has_commas, options)) {
         Some(body) => body,
         None => careful::read(Text::open(path)?, sample.separator, &layout, &roles, options)?,
     };
@@ -49,19 +62,24 @@ struct Body {
 }
 
 impl Body {
-    fn from_plain(Plain { mut by_column, lines }: Plain, options: &Options) -> Option<Body> {
+    fn from_plain(plain: Plain, has_decimal_commas: bool, options: &Options) -> Option<Body> {
+        let Plain { mut by_column, lines, classes } = plain;
         let is_data = |line: &Line| *line != Line::Empty;
         let lines = &lines[lines.iter().position(is_data)?..=lines.iter().rposition(is_data)?];
         let tally = |kind: Line| lines.iter().filter(|&&line| line == kind).count();
         let rows = tally(Line::Complete);
         let mut labels = Labels::new(options);
         if options.wants_target {
-            by_column.drain(by_column.len() - rows..).try_for_each(|value| labels.push_number(value)).ok()?;
+            let mut targets = by_column.drain(by_column.len() - rows..);
+            match classes.is_empty() {
+                true => targets.try_for_each(|value| labels.push_number(value)).ok()?,
+                false => labels.push_classes(&classes, targets.map(|place| place as usize)).ok()?,
+            }
         }
         Some(Body {
             matrix: Dense::from_vec(rows, by_column.len().checked_div(rows)?, by_column),
             labels,
-            has_decimal_commas: false,
+            has_decimal_commas,
             incomplete_rows: tally(Line::Incomplete),
             empty_rows: tally(Line::Empty),
         })

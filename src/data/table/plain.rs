@@ -3,8 +3,7 @@
 //! It reports nothing. At the first cell that needs any judgement it gives up, and the table is read with care.
 
 use super::columns::Role;
-use super::records::Separator;
-use super::short_decimal;
+use super::plain_line::{Dialect, Line};
 use crate::data::memory;
 use crate::data::text::Text;
 use crate::linalg::parallel;
@@ -14,29 +13,21 @@ use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 
-/// Reading a byte takes about as long as this many multiplications.
-const WORK_PER_BYTE: usize = 4;
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Line {
-    #[default]
-    Empty,
-    Incomplete,
-    Complete,
-}
+/// The bytes in one share of a large file. A thread that is held up then leaves the rest to the others.
+const SHARE: u64 = 2_000_000;
 
 pub struct Plain {
     /// The features and then the target, column after column, of the complete lines.
     pub by_column: Vec<f64>,
     pub lines: Vec<Line>,
+    /// The labels, if the targets are their places here.
+    pub classes: Vec<Vec<u8>>,
 }
 
 pub struct Plan<'a> {
     pub path: &'a Path,
-    pub separator: Separator,
-    pub roles: &'a [Role],
+    pub dialect: Dialect<'a>,
     pub skipped_lines: usize,
-    pub drops_missing: bool,
 }
 
 /// One thread's share of the file and of the result.
@@ -44,19 +35,22 @@ struct Part<'a> {
     bytes: Range<u64>,
     rows: MatMut<'a, f64>,
     lines: &'a mut [Line],
+    classes: Vec<Vec<u8>>,
     is_read: bool,
 }
 
 impl Plan<'_> {
     pub fn read(&self) -> Option<Plain> {
         let size = std::fs::metadata(self.path).ok()?.len();
-        let work = usize::try_from(size).ok()?.saturating_mul(WORK_PER_BYTE);
-        let mut shares: Vec<_> = self.split(size, parallel::threads(work))?.map(|bytes| (bytes, None)).collect();
+        // The threads are yet to start, so a small file is quicker without them.
+        let work = usize::try_from(size).ok()? / 3 * 2;
+        let count = parallel::threads(work).max((size / SHARE) as usize);
+        let mut shares: Vec<_> = self.split(size, count)?.map(|bytes| (bytes, None)).collect();
         parallel::fill(&mut shares, work, &|_, shares| {
             shares.iter_mut().for_each(|(bytes, lines)| *lines = self.count_lines(bytes));
         });
         let height: usize = shares.iter().map(|share| share.1).sum::<Option<usize>>()?;
-        let width = self.roles.iter().filter(|role| matches!(role, Role::Feature | Role::Target)).count();
+        let width = self.dialect.roles.iter().filter(|role| matches!(role, Role::Feature | Role::Target)).count();
         // Each cell takes a byte, unless most lines are empty or ragged.
         memory::check_dense(height, width).ok().filter(|()| (height * width) as u64 <= size)?;
         let (mut by_column, mut lines) = (memory::zeros(height * width).ok()?, memory::zeros(height).ok()?);
@@ -65,15 +59,20 @@ impl Plan<'_> {
         let mut rest = (MatMut::from_column_major_slice_mut(&mut by_column, height, width), &mut lines[..]);
         for (bytes, count) in shares {
             let (rows, lines) = (rest.0.split_at_row_mut(count?), rest.1.split_at_mut(count?));
-            parts.push(Part { bytes, rows: rows.0, lines: lines.0, is_read: false });
+            parts.push(Part { bytes, rows: rows.0, lines: lines.0, classes: Vec::new(), is_read: false });
             rest = (rows.1, lines.1);
         }
         parallel::fill(&mut parts, work, &|_, parts| {
             parts.iter_mut().for_each(|part| part.is_read = self.read_part(part).is_some());
         });
         parts.iter().all(|part| part.is_read).then_some(())?;
+        let mut classes = Vec::new();
+        for part in parts.iter_mut().filter(|part| !part.classes.is_empty()) {
+            part.rows.as_mut().col_mut(width - 1).iter_mut().for_each(|place| *place += classes.len() as f64);
+            classes.append(&mut part.classes);
+        }
         keep_complete(&mut by_column, &lines);
-        Some(Plain { by_column, lines })
+        Some(Plain { by_column, lines, classes })
     }
 
     /// Ranges of whole lines, of about equal size.
@@ -107,69 +106,23 @@ impl Plan<'_> {
     fn read_part(&self, part: &mut Part) -> Option<()> {
         let (mut text, width) = (self.open(&part.bytes)?, part.rows.ncols());
         // Rows gather in a tile that stays in the cache, and go to the columns a run at a time.
-        let tile_height = (16_384 / width).clamp(8, 256).min(part.lines.len());
+        let tile_height = (4096 / width).clamp(8, 256).min(part.lines.len());
         let mut tile = memory::zeros(tile_height * width).ok()?;
-        let mut done = 0;
+        let (mut done, mut height) = (0, 0);
         while let Some(mut block) = text.lines().ok()? {
             while !block.is_empty() {
                 let line = part.lines.get_mut(done)?;
-                (*line, block) = self.read_line(block, &mut tile[done % tile_height * width..][..width])?;
-                done += 1;
-                if done % tile_height == 0 || done == part.lines.len() {
-                    let height = (done - 1) % tile_height + 1;
+                (*line, block) = self.dialect.read(block, &mut tile[height * width..][..width], &mut part.classes)?;
+                (done, height) = (done + 1, height + 1);
+                if height == tile_height || done == part.lines.len() {
                     let rows = MatRef::from_row_major_slice(&tile[..height * width], height, width);
                     part.rows.as_mut().subrows_mut(done - height, height).copy_from(rows);
+                    height = 0;
                 }
             }
         }
         (done == part.lines.len()).then_some(())
     }
-
-    /// Reads the first line of `text` into `row`, and returns the text after it.
-    fn read_line<'t>(&self, mut text: &'t [u8], row: &mut [f64]) -> Option<(Line, &'t [u8])> {
-        if let [b'\n', rest @ ..] = text {
-            return Some((Line::Empty, rest));
-        }
-        let (mut filled, mut missing) = (0, 0);
-        for (column, &role) in self.roles.iter().enumerate() {
-            let end = if column + 1 == self.roles.len() { b'\n' } else { self.separator as u8 };
-            if !matches!(role, Role::Feature | Role::Target) {
-                text = self.skip_cell(text, end, role)?;
-                continue;
-            }
-            let (value, length) = match short_decimal::leading(text, end) {
-                Some(number) => number,
-                None if text[0] == end && self.drops_missing && self.separator != Separator::Spaces => {
-                    missing += 1;
-                    (0.0, 0)
-                }
-                None => any_number(text, end)?,
-            };
-            row[if role == Role::Target { row.len() - 1 } else { filled }] = value;
-            filled += usize::from(role == Role::Feature);
-            text = &text[length + 1..];
-        }
-        (missing < row.len()).then_some((if missing == 0 { Line::Complete } else { Line::Incomplete }, text))
-    }
-
-    /// The text after a cell that is not read, and which `end` must follow.
-    fn skip_cell<'t>(&self, text: &'t [u8], end: u8, role: Role) -> Option<&'t [u8]> {
-        let length = match text {
-            [b'#' | b'`', ..] => return None,
-            [b'"', inside @ ..] => memchr::memchr2(b'"', b'\n', inside).filter(|&close| inside[close] == b'"')? + 2,
-            _ => memchr::memchr3(self.separator as u8, b'\n', b'\t', text)?,
-        };
-        let fits = if length == 0 { self.separator != Separator::Spaces } else { role == Role::Dropped };
-        (fits && text[length] == end).then(|| &text[length + 1..])
-    }
-}
-
-/// A finite number after any spaces, which `end` must follow, and the length of both.
-#[inline]
-fn any_number(text: &[u8], end: u8) -> Option<(f64, usize)> {
-    let spaces = text.iter().position(|&byte| byte != b' ')?;
-    let (value, length): (f64, usize) = fast_float2::parse_partial(&text[spaces..]).ok()?;
-    (value.is_finite() && text[spaces + length] == end).then_some((value, spaces + length))
 }
 
 /// Closes the gaps that other lines left in each column.

@@ -8,10 +8,10 @@ const fn repeated(byte: u8) -> u64 {
     u64::from_le_bytes([byte; 8])
 }
 
-/// The number that `text` starts with and its length, if it is digits, with at most a minus sign and a point, up to
-/// the byte `end`. The one division is of exact numbers, so it rounds as any correct parser does.
+/// The number that `text` starts with and its length, if it is digits, with at most a minus sign and a decimal `mark`,
+/// up to the byte `end`. The one division is of exact numbers, so it rounds as any correct parser does.
 #[inline(always)]
-pub fn leading(text: &[u8], end: u8) -> Option<(f64, usize)> {
+pub fn leading(text: &[u8], mark: u8, end: u8) -> Option<(f64, usize)> {
     let word = u64::from_le_bytes(*text.first_chunk()?);
     // The length is found first and alone, so that the next cell can start before this one is done.
     let others = word ^ repeated(end);
@@ -28,7 +28,7 @@ pub fn leading(text: &[u8], end: u8) -> Option<(f64, usize)> {
         value(cell)
     } else {
         let before_point = point.wrapping_sub(1);
-        let is_one_point = point & before_point == 0 && cell & (point * 0xff) == point * u64::from(b'.' ^ b'0');
+        let is_one_point = point & before_point == 0 && cell & (point * 0xff) == point * u64::from(mark ^ b'0');
         if !is_one_point || u64::from(length) <= sign + 1 {
             return None;
         }
@@ -56,7 +56,7 @@ mod tests {
         let mut read = 0;
         for _ in 0..200_000 {
             let text: Vec<u8> = (0..9).filter_map(|_| random.choice(*b"01234567890123456789...-,,,,/:\xc3")).collect();
-            if let Some((value, length)) = leading(&text, b',') {
+            if let Some((value, length)) = leading(&text, b'.', b',') {
                 let expected: f64 = str::from_utf8(&text[..length]).unwrap().parse().unwrap();
                 assert_eq!(value.to_bits(), expected.to_bits(), "{text:?}");
                 assert_eq!(text[length], b',');

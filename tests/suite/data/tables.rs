@@ -160,3 +160,28 @@ fn the_fast_and_the_careful_way_agree() {
         assert_eq!((rows(&fast), fast.target, fast.summary), (rows(&careful), careful.target, careful.summary));
     }
 }
+
+#[test]
+fn quotes_decimal_commas_and_labels_read_as_plain_numbers_do() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut number = || format!("{:.*}", [0, 2, 17, 40][random.usize(..4)], 200.0 * (random.f64() - 0.5));
+    // The second label comes only in a later part of the file.
+    let labels = (0..25_000).map(|row| if row < 20_000 || row % 2 == 0 { "no" } else { "yes" });
+    let table: Vec<[String; 3]> = labels.map(|label| [number(), label.into(), number()]).collect();
+    let expected: Vec<Vec<f64>> = table.iter().map(|[u, _, v]| vec![u.parse().unwrap(), v.parse().unwrap()]).collect();
+    let signs: Vec<f64> = table.iter().map(|row| if row[1] == "yes" { 1.0 } else { -1.0 }).collect();
+    let options = Options { positive: Some("yes".into()), ..with_target("y") };
+    for (separator, quote, mark) in [(",", "", "."), (",", "\"", "."), (";", "", ","), (";", "\"", ",")] {
+        let cell = |text: &String| format!("{quote}{}{quote}", text.replace('.', mark));
+        let lines = table.iter().map(|row| row.each_ref().map(cell).join(separator) + "\n");
+        let text = ["u", "y", "v\n"].join(separator) + &lines.collect::<String>();
+        let [fast, careful] = ["", "# end"].map(|last| load_bytes("a.csv", text.clone() + last, &options).unwrap());
+        assert_eq!((&rows(&fast), &fast.target.unwrap(), fast.summary), (&expected, &signs, careful.summary));
+        for (cells, words) in [(["1", "maybe", "1"], "third label"), (["--1.25e0", "no", "1"], "not a number")] {
+            assert_refused("a.csv", text.clone() + &cells.join(separator), &options, &[words]);
+        }
+        if mark == "," {
+            assert_refused("a.csv", text + "1.234;no;1", &options, &["may mark thousands"]);
+        }
+    }
+}
