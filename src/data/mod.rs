@@ -11,7 +11,7 @@ mod table;
 mod text;
 mod wording;
 
-use crate::linalg::{Dense, Matrix};
+use crate::linalg::{self, Dense, Matrix};
 use format::Format;
 use labels::Labels;
 use std::path::Path;
@@ -113,6 +113,9 @@ fn read(path: &Path, options: &Options) -> Result<Contents> {
     if !metadata.is_file() {
         return Err(DataError::new("this is not a regular file").help("give the path of one data file"));
     }
+    if metadata.len() > 2_000_000 {
+        linalg::prepare();
+    }
     let format = Format::of(path, options)?;
     format.check(options)?;
     let mut contents = match format {
@@ -123,6 +126,9 @@ fn read(path: &Path, options: &Options) -> Result<Contents> {
     };
     if options.positive.is_some() && !options.wants_target {
         relabel(&mut contents, options)?;
+    }
+    if contents.matrix.entries() > 20_000 {
+        linalg::prepare();
     }
     Ok(contents)
 }

@@ -1,18 +1,19 @@
 //! Weighted products of lanes with themselves.
 
-use super::lanes::{CHUNK, window};
-use super::{Compressed, Dense, Lane, Lanes, Weights, parallel};
+use super::roots::Roots;
+#[cfg(target_arch = "x86_64")]
+use super::rough::Rounded;
+use super::{Compressed, Dense, Lane, Lanes, Weights, parallel, vector};
 use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::traits::ComplexField;
 use faer::{Accum, MatMut, MatRef, Par};
-use num_traits::AsPrimitive;
 use std::ops::Range;
 
 /// How many digits a Gram matrix needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Digits {
+    #[default]
     All,
-    /// About six, which a large dense product gives twice as fast. The diagonal is raised to cover the error.
+    /// About five, which a large dense product gives three times as fast.
     Few,
 }
 
@@ -36,6 +37,18 @@ fn add_sparse_gram(
     }
 }
 
+/// Copies the upper triangle to the lower, from column `old` on.
+fn mirror(matrix: &mut Dense, old: usize) {
+    let (size, entries) = (matrix.nrows(), matrix.as_mut_slice());
+    for first in (old..size).step_by(16) {
+        for row in 0..size.min(first + 16) {
+            for column in first.max(row + 1)..size.min(first + 16) {
+                entries[row * size + column] = entries[column * size + row];
+            }
+        }
+    }
+}
+
 impl Lanes<'_> {
     /// About how long [`Self::gram`] takes.
     pub fn gram_work(&self) -> usize {
@@ -48,7 +61,7 @@ impl Lanes<'_> {
         6 * count * count + if is_dense { length * count * (2 + count / 40) } else { entries * (4 + entries / length) }
     }
 
-    /// `self' * diag(weights) * self` for nonnegative weights.
+    /// `self' * diag(weights) * self`
     pub fn gram(&self, weights: &Weights) -> Dense {
         self.grow_gram(weights, &Dense::zeros(0, 0), Digits::All)
     }
@@ -56,96 +69,97 @@ impl Lanes<'_> {
     /// [`Self::gram`], given its leading corner `known`.
     pub fn grow_gram(&self, weights: &Weights, known: &Dense, digits: Digits) -> Dense {
         let (size, old) = (self.len(), known.nrows());
-        let mut entries = vec![0.0; size * size];
-        let work = self.gram_work() * (size - old) / size.max(1);
-        let is_rough = digits == Digits::Few && self.is_dense() && self.gram_work() > 2_000_000;
-        if is_rough {
-            let threads = parallel::threads(work);
-            let mut shares = Vec::from_iter((0..threads).map(|_| vec![0.0_f32; size * size]));
-            parallel::fill(&mut shares, work, &|first, shares| {
-                for (index, sums) in (first..).zip(shares) {
-                    self.add_dense_gram(
-                        weights,
-                        old,
-                        self.length() * index / threads..self.length() * (index + 1) / threads,
-                        sums,
-                    );
-                }
+        let mut gram = Dense::zeros(size, size);
+        for (column, known) in gram.as_mut_slice().chunks_mut(size.max(1)).zip(known.as_slice().chunks(old.max(1))) {
+            column[..old].copy_from_slice(known);
+        }
+        self.add_gram(weights, old, digits, &mut gram);
+        gram
+    }
+
+    /// Brings `gram` up to date with `changes` of its weights. A row whose weight stays costs next to nothing.
+    pub fn amend_gram(&self, changes: &Weights, gram: &mut Dense, digits: Digits) {
+        // What is taken away leaves its rounding behind, which must not make the matrix indefinite.
+        let raised = 1.0 + if digits == Digits::Few && self.is_dense() { 1e-4 } else { 1e-13 };
+        gram.as_mut_slice().iter_mut().step_by(self.len() + 1).for_each(|own| *own *= raised);
+        self.add_gram(changes, 0, digits, gram);
+    }
+
+    /// Adds to every entry outside the leading corner of order `old`.
+    fn add_gram(&self, weights: &Weights, old: usize, digits: Digits, gram: &mut Dense) {
+        let (size, entries) = (self.len(), gram.as_mut_slice());
+        let work = self.gram_work() / (size * size).max(1) * (size * size - old * old);
+        if !self.is_dense() {
+            let across = self.across();
+            parallel::accumulate(entries, self.length(), work, &|rows, sums| {
+                add_sparse_gram(across, weights, (old, size), rows, sums);
             });
-            for share in &shares {
-                entries.iter_mut().zip(share).skip(old * size).for_each(|(sum, rough)| *sum += f64::from(*rough));
-            }
-        } else if self.is_dense() && size - old <= NARROW && work < 200_000 {
+        } else if size - old <= NARROW && work < 200_000 {
             let mut weighted = vec![0.0; self.length()];
             for (column, lane) in self.iter().enumerate().skip(old) {
                 weighted.fill(0.0);
                 lane.add_weighted_to(&mut weighted, 1.0, weights);
-                entries[column * size..]
-                    .iter_mut()
-                    .zip(&self[..=column])
-                    .for_each(|(sum, other)| *sum = other.dot(&weighted));
+                let sums = entries[column * size..].iter_mut().zip(&self[..=column]);
+                sums.for_each(|(sum, other)| *sum += other.dot(&weighted));
             }
         } else {
-            let across = (!self.is_dense()).then(|| self.across());
-            parallel::accumulate(&mut entries, self.length(), work, &|rows, sums| match across {
-                Some(across) => add_sparse_gram(across, weights, (old, size), rows, sums),
-                None => self.add_dense_gram(weights, old, rows, sums),
-            });
-        }
-        for index in (old..size).filter(|_| is_rough) {
-            let own = &mut entries[index * (size + 1)];
-            if !(1e-25..1e25).contains(own) && self[index].weighted_square(weights) != 0.0 {
-                return self.grow_gram(weights, known, Digits::All);
-            }
-            *own *= 1.0 + 2e-6;
-        }
-        for (column, known) in known.as_slice().chunks_exact(old.max(1)).enumerate() {
-            entries[column * size..][..old].copy_from_slice(known);
-        }
-        for first in (old..size).step_by(16) {
-            for row in 0..size.min(first + 16) {
-                for column in first.max(row + 1)..size.min(first + 16) {
-                    entries[row * size + column] = entries[column * size + row];
+            for roots in [1.0, -1.0].map(|sign| Roots::of(weights, self.length(), sign)) {
+                let work = work / self.length().max(1) * roots.rows.len();
+                #[cfg(target_arch = "x86_64")]
+                if digits == Digits::Few && work > 300_000 && Rounded::is_available() {
+                    self.add_rough_gram(&roots, old, work, entries);
+                    continue;
                 }
+                parallel::accumulate(entries, roots.rows.len(), work, &|share, sums| {
+                    self.add_dense_gram(&roots, share, old, sums);
+                });
             }
         }
-        Dense::from_vec(size, size, entries)
+        mirror(gram, old);
     }
 
-    /// Adds the share of `rows` to the upper triangle, from column `old` on, a chunk that fits the cache at a time.
-    fn add_dense_gram<T>(&self, weights: &Weights, old: usize, rows: Range<usize>, sums: &mut [T])
-    where
-        T: ComplexField + Copy + 'static,
-        f64: AsPrimitive<T>,
-    {
-        let (size, zero, one): (_, T, T) = (self.len(), 0.0.as_(), 1.0.as_());
+    /// Adds a `share` of the rows to the upper triangle, from column `old` on, a chunk that fits the cache at a time.
+    fn add_dense_gram(&self, roots: &Roots, share: Range<usize>, old: usize, sums: &mut [f64]) {
+        let (size, sign) = (self.len(), roots.sign);
         // The padding keeps the columns from competing for the same lines of the cache.
-        let stride = CHUNK.min(rows.len()) + 16;
-        let mut buffer = vec![zero; stride * size];
-        for first in rows.clone().step_by(CHUNK) {
-            let height = CHUNK.min(rows.end - first);
-            let roots: Vec<f64> = (first..first + height).map(|row| weights.at(row).sqrt()).collect();
-            for (packed, lane) in buffer.chunks_exact_mut(stride).zip(self.iter()) {
-                match window(*lane, first, first + height).1 {
-                    Lane::Dense(values) => {
-                        packed
-                            .iter_mut()
-                            .zip(values)
-                            .zip(&roots)
-                            .for_each(|((out, value), root)| *out = (root * value).as_());
-                    }
-                    sparse => {
-                        packed.fill(zero);
-                        sparse.for_each(|row, value| packed[row - first] = (roots[row - first] * value).as_());
-                    }
-                }
-            }
+        let stride = share.len().min(256) + 8;
+        let mut buffer = vec![0.0; stride * size];
+        for chunk in chunks(share, 256) {
+            let height = chunk.len();
+            roots.weigh(self, chunk, |column, values| buffer[column * stride..][..height].copy_from_slice(values));
             let (before, fresh) =
                 MatRef::from_column_major_slice_with_stride(&buffer, height, size, stride).split_at_col(old);
             let (_, above, _, corner) = MatMut::from_column_major_slice_mut(sums, size, size).split_at_mut(old, old);
             let (whole, upper) = (BlockStructure::Rectangular, BlockStructure::TriangularUpper);
-            triangular::matmul(above, whole, Accum::Add, before.transpose(), whole, fresh, whole, one, Par::Seq);
-            triangular::matmul(corner, upper, Accum::Add, fresh.transpose(), whole, fresh, whole, one, Par::Seq);
+            triangular::matmul(above, whole, Accum::Add, before.transpose(), whole, fresh, whole, sign, Par::Seq);
+            triangular::matmul(corner, upper, Accum::Add, fresh.transpose(), whole, fresh, whole, sign, Par::Seq);
+        }
+        vector::after_product();
+    }
+
+    /// Adds every row as [`Self::add_dense_gram`] does, with few digits.
+    #[cfg(target_arch = "x86_64")]
+    fn add_rough_gram(&self, roots: &Roots, old: usize, work: usize, sums: &mut [f64]) {
+        let chunks = chunks(0..roots.rows.len(), 2048);
+        let mut rounded = Rounded::new(self.len(), chunks.clone().map(|chunk| chunk.len()).max().unwrap_or(0));
+        for chunk in chunks {
+            let work = work / roots.rows.len() * chunk.len();
+            parallel::fill(&mut rounded.columns(), 2 * chunk.len() * self.len(), &|first, columns| {
+                roots.weigh(
+                    &self[first..][..columns.len()],
+                    chunk.clone(),
+                    #[inline(always)]
+                    |column, values| columns[column].set(values),
+                );
+            });
+            rounded.add_gram(roots.sign, old, work, sums);
         }
     }
+}
+
+/// Ranges of about equal length, none over the `longest`, that cover `whole`.
+fn chunks(whole: Range<usize>, longest: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+    let (count, end) = (whole.len().div_ceil(longest), whole.end);
+    let length = whole.len().div_ceil(count.max(1)).max(1);
+    whole.step_by(length).map(move |first| first..end.min(first + length))
 }

@@ -86,8 +86,7 @@ impl<'a> Lanes<'a> {
     /// A copy of the transpose.
     pub fn transposed(&self) -> Matrix {
         if !self.is_dense() {
-            return Sparse::from_columns(self.len(), Compressed::across(self.lanes.iter().copied(), self.length))
-                .into();
+            return Sparse::from_columns(self.len(), Compressed::across(&self.lanes, self.length)).into();
         }
         let mut dense = Dense::from_vec(self.len(), self.length, vec![0.0; self.len() * self.length]);
         let (count, entries) = (self.len(), dense.as_mut_slice());
@@ -104,20 +103,25 @@ impl<'a> Lanes<'a> {
     pub(super) fn across(&self) -> &Compressed {
         match self.source {
             Some(sparse) => sparse.by_row(),
-            None => self.across.get_or_init(|| Compressed::across(self.lanes.iter().copied(), self.length)),
+            None => self.across.get_or_init(|| Compressed::across(&self.lanes, self.length)),
         }
     }
 }
 
 /// The rows that are handled together.
-pub(super) const CHUNK: usize = 256;
+const CHUNK: usize = 256;
 
 /// The entries from `first` up to `end`, and what must be added to their indices.
+#[inline]
 pub(super) fn window(lane: Lane<'_>, first: usize, end: usize) -> (usize, Lane<'_>) {
     match lane {
         Lane::Dense(values) => (first, Lane::Dense(&values[first..end])),
         Lane::Sparse(indices, values) => {
-            let place = |row: usize| indices.partition_point(|&index| (index as usize) < row);
+            let place = |row: usize| match indices.last() {
+                _ if row == 0 => 0,
+                Some(&last) if (last as usize) < row => indices.len(),
+                _ => indices.partition_point(|&index| (index as usize) < row),
+            };
             let range = place(first)..place(end);
             (0, Lane::Sparse(&indices[range.clone()], &values[range]))
         }

@@ -14,11 +14,31 @@ pub enum Weights {
 impl Weights {
     pub const ONE: Weights = Weights::Same(1.0);
 
+    /// The same for all, if they are.
+    pub fn of(each: &[f64]) -> Self {
+        match each {
+            [first, others @ ..] if others.iter().all(|other| other == first) => Weights::Same(*first),
+            _ => Weights::Each(each.into()),
+        }
+    }
+
     #[inline]
     pub fn at(&self, index: usize) -> f64 {
         match self {
             Weights::Same(weight) => *weight,
             Weights::Each(weights) => weights[index],
+        }
+    }
+
+    /// As many weights from `first` on as there is `room` for.
+    #[inline(always)]
+    pub fn run<'a>(&'a self, first: usize, room: &'a mut [f64]) -> &'a [f64] {
+        match self {
+            Weights::Same(weight) => {
+                room.fill(*weight);
+                room
+            }
+            Weights::Each(weights) => &weights[first..][..room.len()],
         }
     }
 

@@ -1,7 +1,7 @@
 //! One type for every way that a matrix is stored.
 
 use super::factor::Cholesky;
-use super::{Dense, Kernel, Sparse, parallel, vector};
+use super::{Dense, Kernel, Lanes, Sparse, parallel, recent, vector};
 use std::sync::Arc;
 
 /// A matrix that is cheap to clone.
@@ -52,10 +52,19 @@ impl Matrix {
         }
     }
 
+    /// Whether both are the same storage, or equal columns.
+    pub fn is(&self, other: &Matrix) -> bool {
+        match (self, other) {
+            (Matrix::Dense(own), Matrix::Dense(other)) => Arc::ptr_eq(own, other) || own.ncols() == 1 && own == other,
+            (Matrix::Sparse(own), Matrix::Sparse(other)) => own.identity().ptr_eq(&other.identity()),
+            _ => false,
+        }
+    }
+
     /// Copies a dense matrix, and shares the storage of any other.
     pub fn transpose(&self) -> Matrix {
         match self {
-            Matrix::Dense(_) => super::Lanes::of(self).transposed(),
+            Matrix::Dense(_) => Lanes::of(self).transposed(),
             Matrix::Sparse(sparse) => sparse.transpose().into(),
             Matrix::Kernel(_) | Matrix::Inverse(_) => self.clone(),
         }
@@ -85,6 +94,10 @@ impl Matrix {
 
     /// `out += self * x`
     pub fn add_product(&self, x: &[f64], out: &mut [f64]) {
+        recent::add(self, false, x, out, |out| self.add_new_product(x, out));
+    }
+
+    fn add_new_product(&self, x: &[f64], out: &mut [f64]) {
         match self {
             Matrix::Dense(dense) => {
                 let used: Vec<_> =
@@ -103,8 +116,33 @@ impl Matrix {
         }
     }
 
+    /// `|self| * x`, or `|self|' * x` if `transposed`, with no copy. `None` for an implicit matrix.
+    pub fn absolute_product(&self, transposed: bool, x: &[f64]) -> Option<Vec<f64>> {
+        let (stored, transposed) = match self {
+            Matrix::Sparse(sparse) if sparse.stored().1 => (self.transpose(), !transposed),
+            Matrix::Sparse(_) | Matrix::Dense(_) => (self.clone(), transposed),
+            Matrix::Kernel(_) | Matrix::Inverse(_) => return None,
+        };
+        let (lanes, mut out) =
+            (Lanes::of(&stored), vec![0.0; if transposed { stored.ncols() } else { stored.nrows() }]);
+        if transposed {
+            parallel::fill(&mut out, lanes.work(), &|first, out| {
+                out.iter_mut().zip(&lanes[first..]).for_each(|(out, lane)| *out = lane.absolute_dot(x));
+            });
+        } else {
+            for (lane, x) in lanes.iter().zip(x).filter(|(_, x)| **x != 0.0) {
+                lane.for_each(|row, value| out[row] += value.abs() * x);
+            }
+        }
+        Some(out)
+    }
+
     /// `out += self' * y`
     pub fn add_transposed_product(&self, y: &[f64], out: &mut [f64]) {
+        recent::add(self, true, y, out, |out| self.add_new_transposed_product(y, out));
+    }
+
+    fn add_new_transposed_product(&self, y: &[f64], out: &mut [f64]) {
         match self {
             Matrix::Dense(dense) => parallel::fill(out, dense.len() / 2, &|first, out| {
                 let columns = dense.as_slice().chunks_exact(dense.nrows().max(1)).skip(first);

@@ -9,6 +9,10 @@ mod map;
 mod matrix;
 pub mod parallel;
 mod points;
+mod recent;
+mod roots;
+#[cfg(target_arch = "x86_64")]
+mod rough;
 mod sparse;
 mod sparse_cholesky;
 #[cfg(test)]
@@ -40,6 +44,17 @@ fn view_mut(matrix: &mut Dense) -> faer::MatMut<'_, f64> {
     faer::MatMut::from_column_major_slice_mut(matrix.as_mut_slice(), rows, cols)
 }
 
+/// Starts the threads, and has faer find the sizes of the caches, while the caller goes on with something else.
+pub fn prepare() {
+    static PREPARED: std::sync::Once = std::sync::Once::new();
+    let multiply = || {
+        let square = Dense::zeros(32, 32);
+        product(view(&square), view(&square));
+    };
+    // A failure to start leaves all that to the first product.
+    PREPARED.call_once(|| drop(std::thread::Builder::new().spawn(move || rayon::spawn(multiply))));
+}
+
 /// The product of two views, each of which may be transposed.
 pub fn product(left: faer::MatRef<'_, f64>, right: faer::MatRef<'_, f64>) -> Dense {
     let (rows, cols) = (left.nrows(), right.ncols());
@@ -52,6 +67,7 @@ pub fn product(left: faer::MatRef<'_, f64>, right: faer::MatRef<'_, f64>) -> Den
             let right = right.subcols(index * width, share.len() / rows);
             let target = faer::MatMut::from_column_major_slice_mut(share, rows, right.ncols());
             faer::linalg::matmul::matmul(target, faer::Accum::Replace, left, right, 1.0, faer::Par::Seq);
+            vector::after_product();
         }
     });
     Dense::from_vec(rows, cols, out)

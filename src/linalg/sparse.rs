@@ -1,7 +1,8 @@
 //! Sparse matrices, compressed by rows or by columns as the work needs.
 
+use super::lanes::window;
 use super::{Dense, Lane, parallel};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 /// Lanes (rows or columns) of sorted, distinct indices with their values.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,14 +34,36 @@ impl Compressed {
     }
 
     /// The entries of `lanes`, each of this `length`, compressed the other way.
-    pub(super) fn across<'a>(lanes: impl Iterator<Item = Lane<'a>> + Clone, length: usize) -> Self {
+    pub(super) fn across(lanes: &[Lane<'_>], length: usize) -> Self {
         let mut counts = vec![0; length];
-        lanes.clone().for_each(|lane| lane.for_each(|index, _| counts[index] += 1));
-        let mut filling = Filling::new(counts);
-        for (position, lane) in lanes.enumerate() {
-            lane.for_each(|index, value| filling.push(index, position, value));
+        lanes.iter().for_each(|lane| lane.for_each(|index, _| counts[index] += 1));
+        let Filling { lanes: mut whole, mut next } = Filling::new(counts);
+        // Each thread fills its own run of new lanes. Shorter runs also keep the places being written in the cache.
+        let (total, work) = (whole.values.len(), 4 * whole.values.len());
+        let count = parallel::threads(work).max((length / 20_000).min(total / (8 * lanes.len() + 1)));
+        let (mut rest, mut runs, mut first) =
+            ((&mut next[..], &mut whole.indices[..], &mut whole.values[..]), vec![], 0);
+        for share in 1..=count {
+            let end = whole.starts[..length].partition_point(|&start| start * count <= total * share);
+            let (base, entries) = (whole.starts[first], whole.starts[end] - whole.starts[first]);
+            let (next, indices, values) =
+                (rest.0.split_at_mut(end - first), rest.1.split_at_mut(entries), rest.2.split_at_mut(entries));
+            runs.push((first..end, base, next.0, indices.0, values.0));
+            (rest, first) = ((next.1, indices.1, values.1), end);
         }
-        filling.lanes
+        parallel::fill(&mut runs, work, &|_, runs| {
+            for (run, base, next, indices, values) in runs {
+                for (position, &lane) in (0..).zip(lanes) {
+                    let (skipped, part) = window(lane, run.start, run.end);
+                    part.for_each(|index, value| {
+                        let slot = &mut next[skipped + index - run.start];
+                        (indices[*slot - *base], values[*slot - *base]) = (position, value);
+                        *slot += 1;
+                    });
+                }
+            }
+        });
+        whole
     }
 }
 
@@ -91,6 +114,9 @@ impl Filling {
 }
 
 type Layout = Arc<OnceLock<Compressed>>;
+
+/// Tells one matrix from any other, and from its transpose, without keeping it alive.
+pub(super) type Identity = Weak<OnceLock<Compressed>>;
 
 /// A sparse matrix. Clones and transposes share its storage; the second layout is built on first use.
 #[derive(Clone, Debug)]
@@ -155,16 +181,20 @@ impl Sparse {
         }
     }
 
+    pub(super) fn identity(&self) -> Identity {
+        Arc::downgrade(&self.by_row)
+    }
+
     pub fn nonzeros(&self) -> usize {
         self.stored().0.values.len()
     }
 
     pub fn by_row(&self) -> &Compressed {
-        self.by_row.get_or_init(|| Compressed::across(self.stored().0.views(), self.rows))
+        self.by_row.get_or_init(|| Compressed::across(&Vec::from_iter(self.stored().0.views()), self.rows))
     }
 
     pub fn by_column(&self) -> &Compressed {
-        self.by_column.get_or_init(|| Compressed::across(self.stored().0.views(), self.cols))
+        self.by_column.get_or_init(|| Compressed::across(&Vec::from_iter(self.stored().0.views()), self.cols))
     }
 
     pub fn transpose(&self) -> Self {

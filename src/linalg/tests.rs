@@ -53,14 +53,72 @@ fn a_gram_matrix_grows_from_its_corner() {
     }
 }
 
+/// Rounding a column to 32,700 steps of its norm leaves an inner product a standard error of 1.25e-5.
 #[test]
-fn a_rough_gram_matrix_has_five_digits_at_any_scale() {
-    for scale in [1.0, 1e30, 1e-30] {
-        let matrix = Matrix::from(random(5000, 100, 1.0) * scale);
+fn a_rough_gram_matrix_has_four_digits_at_any_scale() {
+    for (scale, rows, density) in [(1.0, 5000, 1.0), (1e30, 4097, 1.0), (1e-30, 1100, 0.5)] {
+        let units = Dense::from_fn(101, 101, |i, j| if i == j { scale * (i % 7) as f64 } else { 0.0 });
+        let weights = Weights::Each(random(rows, 1, 0.9).abs().as_slice().into());
+        for matrix in stored_every_way(&(random(rows, 101, density) * units)) {
+            let lanes = Lanes::of(&matrix);
+            let corner = lanes.select(&[0, 1, 2, 3, 4]).gram(&weights);
+            let (rough, exact) = (lanes.grow_gram(&weights, &corner, Digits::Few), lanes.gram(&weights));
+            for (i, j) in (0..101).flat_map(|i| (0..101).map(move |j| (i, j))) {
+                assert!((rough[(i, j)] - exact[(i, j)]).abs() <= 1e-4 * exact[(i, i)].sqrt() * exact[(j, j)].sqrt());
+            }
+        }
+    }
+}
+
+#[test]
+fn an_amended_gram_matrix_is_that_of_the_new_weights() {
+    for (density, digits, error) in [(0.1, Digits::All, 1e-12), (1.0, Digits::All, 1e-12), (1.0, Digits::Few, 3e-4)] {
+        let (matrix, old) = (Matrix::from(Sparse::from_dense(&random(6000, 70, density))), random(6000, 1, 1.0).abs());
+        let new = Dense::from_fn(6000, 1, |row, _| old[row] * [1.0, 0.0, 3.0][row % 3]);
+        let [old, changes, new] = [old.clone(), &new - old, new].map(|each| Weights::Each(each.as_slice().into()));
         let lanes = Lanes::of(&matrix);
-        let (rough, exact) =
-            (lanes.grow_gram(&Weights::ONE, &Dense::zeros(0, 0), Digits::Few), lanes.gram(&Weights::ONE));
-        assert!((rough - &exact).amax() < 1e-5 * exact.amax());
+        let (mut gram, expected) = (lanes.gram(&old), lanes.gram(&new));
+        lanes.amend_gram(&changes, &mut gram, digits);
+        assert!((gram - &expected).amax() <= error * expected.amax());
+    }
+}
+
+#[test]
+fn a_remembered_product_serves_only_its_matrix_and_multiples_of_its_vector() {
+    let x = random(300, 1, 0.9);
+    let mut nudged = x.clone();
+    nudged[299] += 1e-9;
+    // Each matrix is dropped before the next is made, perhaps at the same address.
+    for scale in [1.0, 2.0, 3.0] {
+        let dense = random(300, 300, 0.9) * scale;
+        for matrix in stored_every_way(&dense) {
+            for x in [&x, &(&x * -0.3), &nudged, &(&x * 0.0), &x] {
+                for (matrix, dense) in [(&matrix, &dense), (&matrix.transpose(), &dense.transpose())] {
+                    let (mut image, mut coimage) = (vec![0.0; 300], vec![0.0; 300]);
+                    (0..2).for_each(|_| matrix.add_product(x.as_slice(), &mut image));
+                    matrix.add_transposed_product(x.as_slice(), &mut coimage);
+                    assert_close(&image, (dense * x * 2.0).as_slice());
+                    assert_close(&coimage, dense.tr_mul(x).as_slice());
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn absolute_products_match_nalgebra() {
+    let (dense, x, y) = (random(37, 19, 0.5), random(19, 1, 0.9), random(37, 1, 1.0));
+    for matrix in stored_every_way(&dense) {
+        assert_close(&matrix.absolute_product(false, x.as_slice()).unwrap(), (dense.abs() * &x).as_slice());
+        assert_close(&matrix.absolute_product(true, y.as_slice()).unwrap(), dense.abs().tr_mul(&y).as_slice());
+    }
+}
+
+#[test]
+fn either_layout_of_a_sparse_matrix_gives_the_other() {
+    for (rows, cols, density) in [(0, 2, 1.0), (5, 4, 0.0), (900, 700, 0.3), (70_000, 6, 0.01)] {
+        let dense = random(rows, cols, density);
+        assert_eq!(Sparse::from_dense(&dense).by_row(), Sparse::from_dense(&dense.transpose()).by_column());
     }
 }
 

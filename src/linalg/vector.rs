@@ -60,12 +60,38 @@ pub fn add_scaled(out: &mut [f64], scale: f64, x: &[f64]) {
     Arch::new().dispatch(AddScaled(&mut out[..length], scale, &x[..length]));
 }
 
+/// `out += scale * x .* y`
+pub fn add_scaled_products(out: &mut [f64], scale: f64, x: &[f64], y: &[f64]) {
+    vectorized(
+        #[inline(always)]
+        || {
+            for ((out, x), y) in out.iter_mut().zip(x).zip(y) {
+                *out += scale * x * y;
+            }
+        },
+    );
+}
+
+/// The sum of `weights .* x .* x`.
+pub fn weighted_square(x: &[f64], weights: &[f64]) -> f64 {
+    let of_chunk = |(x, weights): (&[f64], &[f64])| {
+        let mut weighted = [0.0; 128];
+        add_scaled_products(&mut weighted, 1.0, x, weights);
+        dot(&weighted, x)
+    };
+    x.chunks(128).zip(weights.chunks(128)).map(of_chunk).sum()
+}
+
 pub fn norm2(x: &[f64]) -> f64 {
     dot(x, x).sqrt()
 }
 
 pub fn norm_inf(x: &[f64]) -> f64 {
-    x.iter().fold(0.0, |most, x| if x.abs() > most { x.abs() } else { most })
+    let larger = |most: f64, x: &f64| if x.abs() > most { x.abs() } else { most };
+    // Several maxima at once have no chain of dependent steps.
+    let ((eights, rest), mut most) = (x.as_chunks::<8>(), [0.0; 8]);
+    eights.iter().for_each(|eight| most.iter_mut().zip(eight).for_each(|(most, x)| *most = larger(*most, x)));
+    most.iter().chain(rest).fold(0.0, larger)
 }
 
 struct Decay<'a>(&'a mut [f64]);
@@ -126,17 +152,42 @@ pub fn decay(x: &mut [f64]) {
     Arch::new().dispatch(Decay(x));
 }
 
+/// Runs `work` with the widest vector instructions at hand, for the loops in it that are inlined.
+#[inline]
+pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+    Arch::new().dispatch(work)
+}
+
+/// faer's products leave the upper halves of the vector registers in use, which makes plain arithmetic on that thread
+/// up to three times slower until they are cleared.
+#[inline]
+pub(super) fn after_product() {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = pulp::x86::V3::try_new() {
+        simd.avx._mm256_zeroupper();
+    }
+}
+
+/// Asks the processor to start loading the line of the cache that holds `item`.
+#[inline(always)]
+pub fn prefetch_line<T>(item: &T) {
+    prefetch_address(std::ptr::from_ref(item).cast());
+}
+
 /// Asks the processor to start loading the beginning of `data`.
 #[inline]
 pub(super) fn prefetch<T>(data: &[T]) {
+    for line in 0..(size_of_val(data) / 64 + 2).min(32) {
+        prefetch_address(data.as_ptr().cast::<i8>().wrapping_add(64 * line));
+    }
+}
+
+#[inline(always)]
+fn prefetch_address(address: *const i8) {
     #[cfg(target_arch = "x86_64")]
     if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
-        // There are only two counts of lines, since a loop of varying length costs as much as it saves.
-        for line in 0..3 + 9 * usize::from(size_of_val(data) > 256) {
-            let address = data.as_ptr().cast::<i8>().wrapping_add((64 * line).min(size_of_val(data)));
-            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
-        }
+        sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = data;
+    let _ = address;
 }

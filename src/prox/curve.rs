@@ -93,9 +93,8 @@ impl Curve {
             Curve::NegLog => (-z.ln(), -1.0 / z.abs(), 1.0 / (z * z)),
             Curve::Entropy => (times(z, z.ln()), z.ln() + 1.0, 1.0 / z.abs()),
             Curve::Logistic => {
-                let small = (-z.abs()).exp();
-                let large = 1.0 / (1.0 + small);
-                (z.max(0.0) + small.ln_1p(), if z < 0.0 { small * large } else { large }, small * large * large)
+                let (slope, curvature) = logistic_derivatives(z);
+                (z.max(0.0) + (-z.abs()).exp().ln_1p(), slope, curvature)
             }
             Curve::Cosh => (z.cosh(), z.sinh(), z.cosh()),
             Curve::AbsPower(p) | Curve::Power(p) => {
@@ -106,6 +105,16 @@ impl Curve {
             }
         };
         Jet { value, slope, curvature }
+    }
+
+    /// The slope and the curvature of [`Self::jet`], which can cost much less than with the value.
+    #[inline]
+    pub fn derivatives(&self, piece: usize, z: f64) -> (f64, f64) {
+        if let Curve::Logistic = self {
+            return logistic_derivatives(z);
+        }
+        let jet = self.jet(piece, z);
+        (jet.slope, jet.curvature)
     }
 
     /// The ends of the domain. The value may be `inf` at either.
@@ -151,6 +160,13 @@ impl Piece {
         let value = times(half + self.linear, z) + self.constant;
         Jet { value, slope: 2.0 * half + self.linear, curvature: 2.0 * self.square }
     }
+}
+
+#[inline]
+fn logistic_derivatives(z: f64) -> (f64, f64) {
+    let small = (-z.abs()).exp();
+    let large = 1.0 / (1.0 + small);
+    (if z < 0.0 { small * large } else { large }, small * large * large)
 }
 
 /// The product, with `0*inf = 0`.

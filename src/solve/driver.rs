@@ -1,6 +1,7 @@
 //! From a problem to its solution: derive, lower, search, judge.
 
 use super::certificate::Certificate;
+use super::structured::Memo;
 use super::{Ending, Judge, Limits, Lowered, Options, Point, Program, Progress, Run, Solution};
 use super::{evaluator, general, nonconvex, structured};
 use crate::duality::Dual;
@@ -33,11 +34,23 @@ impl<'a> Solver<'a> {
         options: &Options,
         progress: &mut dyn FnMut(Progress),
     ) -> Result<Solution, Diagnostic> {
+        self.solve_after(parameters, start, &mut Memo::default(), options, progress)
+    }
+
+    /// [`Self::solve`], with what earlier solves of this problem have left in `memo`.
+    pub(super) fn solve_after(
+        &self,
+        parameters: &[(Expr, Value)],
+        start: Option<&Point>,
+        memo: &mut Memo,
+        options: &Options,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<Solution, Diagnostic> {
         if self.dual.split.blocks.iter().any(|block| !block.is_convex) {
             return nonconvex::solve(self, parameters, options, progress);
         }
         self.solve_by(parameters, options, progress, |lowered, limits, judge| {
-            Ok((search(&lowered.program, start, limits, judge), None))
+            Ok((search_after(&lowered.program, start, memo, limits, judge), None))
         })
     }
 
@@ -115,7 +128,17 @@ pub(super) fn with_values(parameters: &[(Expr, Value)]) -> Evaluator<'static> {
 
 /// Tries the engines that exploit structure, and then those that take any program.
 pub fn search(program: &Program, start: Option<&Point>, limits: &Limits, judge: &mut dyn Judge) -> Run {
-    let spent = match structured::run(program, start, limits, judge) {
+    search_after(program, start, &mut Memo::default(), limits, judge)
+}
+
+fn search_after(
+    program: &Program,
+    start: Option<&Point>,
+    memo: &mut Memo,
+    limits: &Limits,
+    judge: &mut dyn Judge,
+) -> Run {
+    let spent = match structured::run(program, start, memo, limits, judge) {
         Some(Run { ending: Ending::Stalled, iterations, .. }) => iterations,
         Some(run) => return run,
         None => 0,

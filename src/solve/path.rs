@@ -1,6 +1,7 @@
 //! Solves one problem along a range of a parameter, starting each solve from the last.
 
 use super::driver::with_values;
+use super::structured::Memo;
 use super::{Block, Ending, Judge, Limits, Lowered, Options, Point, Program, Solution, Solver, Status, search};
 use crate::expr::{Assumption, Expr, Structure, Value};
 use crate::linalg::factor::Cholesky;
@@ -51,12 +52,12 @@ pub fn follow(
     let from = grid.from.map_or_else(|| vanishing_point(solver, parameter, options), Ok)?;
     let values = values(from, grid)?;
     check_assumptions(solver, parameter, &values)?;
-    let (mut steps, mut start) = (Vec::new(), None);
+    let (mut steps, mut start, mut memo) = (Vec::new(), None, Memo::default());
     for value in values {
         let time_limit = limits.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let given = [(parameter.clone(), Value::Scalar(value))];
-        let mut solution =
-            solver.solve(&given, start.as_ref(), &Options { time_limit, ..options.clone() }, &mut |_| {})?;
+        let options = Options { time_limit, ..options.clone() };
+        let mut solution = solver.solve_after(&given, start.as_ref(), &mut memo, &options, &mut |_| {})?;
         start = solution.point.take().filter(|_| solution.status == Status::Optimal);
         let step = Step { parameter: value, solution };
         each(&step);

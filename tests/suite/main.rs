@@ -11,4 +11,5 @@ mod path;
 mod random;
 mod scalar;
 mod solving;
+mod structure;
 mod syntax;

@@ -116,6 +116,20 @@ impl Evaluator<'_> {
         }
     }
 
+    /// The magnitude of a named matrix times a vector, without the copy that the matrix's own magnitude would be.
+    fn image_magnitude(&self, chain: &[Expr]) -> Result<Option<Value>, EvalError> {
+        let [factor, vector] = chain else { return Ok(None) };
+        let (named, transposed) = factor.operand_of(&Linear::Transpose).map_or((factor, false), |inner| (inner, true));
+        if !(named.as_symbol().is_some() && named.is_constant() && vector.shape().is_column()) {
+            return Ok(None);
+        }
+        let (Value::Matrix(matrix), sizes @ Value::Matrix(_)) = (self.value(named)?, self.magnitude(vector)?) else {
+            return Ok(None);
+        };
+        let image = matrix.absolute_product(transposed, sizes.dense()?.as_slice());
+        Ok(image.filter(|image| image.iter().all(|entry| entry.is_finite())).map(Value::vector))
+    }
+
     /// What `expr` would be, entry by entry, if no term in it cancelled another.
     ///
     /// # Errors
@@ -142,7 +156,7 @@ impl Evaluator<'_> {
                     product.times(&if *power == 1 { base } else { base.map(|entry| entry.abs().powi(*power))? })
                 })?
             }
-            Node::MatMul(chain) => match self.chain(chain, &whole)? {
+            Node::MatMul(chain) => match self.image_magnitude(chain)?.map_or_else(|| self.chain(chain, &whole), Ok)? {
                 span @ Value::Span(..) => span,
                 product => product.map(f64::abs)?,
             },

@@ -17,8 +17,9 @@ mod tests;
 
 use super::{Block, Ending, Judge, Limits, Point, Program, Run};
 use crate::prox::Base;
-use model::Model;
 pub(super) use model::on_variables;
+use model::{Model, Spans};
+pub use primal::Memo;
 use referee::Referee;
 
 /// With fewer entries of data than this, a solve costs next to nothing by any method.
@@ -34,7 +35,13 @@ enum Engine {
 }
 
 /// Solves `program`, from `start` if there is one. `None` if no engine here suits its structure.
-pub fn run(program: &Program, start: Option<&Point>, limits: &Limits, judge: &mut dyn Judge) -> Option<Run> {
+pub fn run(
+    program: &Program,
+    start: Option<&Point>,
+    memo: &mut Memo,
+    limits: &Limits,
+    judge: &mut dyn Judge,
+) -> Option<Run> {
     (!program.cost.is_empty()).then_some(())?;
     let entries = |block: &Block| match &block.function.base {
         Base::Quadratic(matrix) => block.map.entries() + matrix.entries(),
@@ -50,9 +57,9 @@ pub fn run(program: &Program, start: Option<&Point>, limits: &Limits, judge: &mu
         referee.restart();
         let (method, ending) = match (engine, &model) {
             (Engine::Primal, Some(model)) if model.loss.is_quadratic() => {
-                ("coordinate descent", primal::run(model, start, &mut referee))
+                ("coordinate descent", primal::run(model, start, memo, &mut referee))
             }
-            (Engine::Primal, Some(model)) => ("proximal Newton", primal::run(model, start, &mut referee)),
+            (Engine::Primal, Some(model)) => ("proximal Newton", primal::run(model, start, memo, &mut referee)),
             (Engine::Dual, Some(model)) => ("dual coordinate ascent", Some(dual::run(model, start, &mut referee))),
             (Engine::Kernel, Some(model)) => ("dual coordinate ascent", dual::kernel::run(model, start, &mut referee)),
             (Engine::Interior, Some(model)) => ("structured interior point", interior::run(model, &mut referee)),
@@ -93,17 +100,15 @@ fn engines(model: Option<&Model<'_>>, small: bool) -> Vec<Engine> {
         return vec![Engine::Kernel];
     }
     let (design, primal) = (&model.design, primal::suits(model));
-    let is_plain = model
-        .penalty
-        .curves
-        .iter()
-        .all(|curve| curve.0.len() == 1 && curve.domain() == (f64::NEG_INFINITY, f64::INFINITY));
+    let is_plain = model.penalty.curves.kinds().all(Spans::is_parabola);
     // A penalty with kinks keeps the primal's working set small. Without any, the shorter side is the cheaper.
     let is_wide = design.width > (2 * design.height).max(200) || design.width > (design.height / 2).max(800);
     let by_rows = (!primal || is_wide && is_plain) && dual::suits(model);
     // Under such a penalty a step on a row is slow, and few rows make an interior-point step quick.
     let mut order = [(by_rows, Engine::Dual), (primal, Engine::Primal), (!small, Engine::Interior)];
-    if !primal && !is_plain && design.height.min(design.width) <= 200 {
+    // Differences along a chain or a grid pass a change on by one link in each sweep, and factor with little fill.
+    let is_graph = design.entries() <= 2 * design.height && design.width > 200;
+    if !primal && (is_graph || !is_plain && design.height.min(design.width) <= 200) {
         order.rotate_right(1);
     }
     order.into_iter().filter_map(|(suits, engine)| suits.then_some(engine)).collect()

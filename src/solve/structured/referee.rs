@@ -111,7 +111,15 @@ impl<'a> Referee<'a> {
     /// The budget of an inner loop, given the `work` that the next review will cost.
     pub fn effort(&self, work: usize) -> Effort<'a> {
         let enough = (0.2 * self.target / self.error).min(0.1).powi(2);
-        Effort { limits: self.limits, enough, least_work: work.max(20_000), first: None, work: 0, sweeps: 0 }
+        Effort {
+            limits: self.limits,
+            enough,
+            least_work: work.max(20_000),
+            is_passing: false,
+            first: None,
+            work: 0,
+            sweeps: 0,
+        }
     }
 }
 
@@ -122,6 +130,7 @@ pub struct Effort<'a> {
     /// The fraction of the first sweep's progress at which the tolerance should be met.
     enough: f64,
     least_work: usize,
+    is_passing: bool,
     pub first: Option<f64>,
     pub work: usize,
     sweeps: usize,
@@ -133,11 +142,24 @@ impl Effort<'_> {
         Self { first, ..self.clone() }
     }
 
+    /// The same budget, for a set that `is_passing` if it will change much before the next solve.
+    pub fn passing(self, is_passing: bool) -> Self {
+        Self { is_passing, ..self }
+    }
+
+    /// Whether an exact step that takes this `work` is due after sweeps that took `spent`. Waiting until they have
+    /// cost about as much bounds the waste. It waits longer on a passing set, whose exact solution is of less use.
+    pub fn allows(&self, work: usize, spent: usize) -> bool {
+        if self.is_passing { spent >= 2 * work } else { 2 * spent >= work }
+    }
+
     /// Counts a sweep with its sum of squared steps. If it is the last, returns whether the sweeps converged.
     pub fn spend(&mut self, work: usize, progress: f64) -> Option<bool> {
         let first = *self.first.get_or_insert(progress);
         (self.work, self.sweeps) = (self.work + work, self.sweeps + 1);
-        if progress <= self.enough * first || (progress <= 0.01 * first && self.work >= self.least_work) {
+        // Going on is worth it while that costs little beside a review, which may then be the last.
+        let is_cheap = 4 * (self.work + work) < self.least_work && progress > 1e-4 * self.enough * first;
+        if progress <= self.enough * first && !is_cheap || progress <= 0.01 * first && self.work >= self.least_work {
             return Some(true);
         }
         let exhausted = self.sweeps >= 100 && self.work >= 10 * self.least_work;

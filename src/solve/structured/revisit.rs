@@ -9,21 +9,26 @@ pub struct Yield {
     pub gain: f64,
 }
 
-/// After a sweep with the yield `whole`, sweeps over the `items` whose own yield was `keenness` times as high, for as long
-/// as they keep up with it, and for no longer than it took. Returns the work.
-pub fn revisit<Item>(
-    whole: Yield,
-    keenness: f64,
-    items: impl Iterator<Item = (Item, Yield)>,
-    mut sweep: impl FnMut(&mut Vec<Item>) -> Yield,
-) -> usize {
-    let (rate, mut work) = (whole.gain / whole.work as f64, 0);
-    let mut hot: Vec<Item> =
-        items.filter(|(_, own)| own.gain > keenness * rate * own.work as f64).map(|item| item.0).collect();
+impl Yield {
+    fn rate(self) -> f64 {
+        self.gain / self.work as f64
+    }
+}
+
+/// The `items` whose own yield was `keenness` times as high as that of the `whole` sweep.
+pub fn keen<Item>(whole: Yield, keenness: f64, items: impl Iterator<Item = (Item, Yield)>) -> Vec<Item> {
+    let least = keenness * whole.rate();
+    items.filter(|(_, own)| own.gain > least * own.work as f64).map(|item| item.0).collect()
+}
+
+/// Sweeps over the `hot` items for as long as they keep up with the `whole` sweep, and for no longer than it took.
+/// Returns the work.
+pub fn repeat<Item>(whole: Yield, mut hot: Vec<Item>, mut sweep: impl FnMut(&mut Vec<Item>) -> Yield) -> usize {
+    let mut work = 0;
     while work < whole.work && !hot.is_empty() {
         let last = sweep(&mut hot);
         work += last.work;
-        if last.gain < 0.5 * rate * last.work as f64 {
+        if last.rate() < 0.5 * whole.rate() {
             break;
         }
     }

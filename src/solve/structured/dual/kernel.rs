@@ -162,7 +162,7 @@ impl<'a> Ascent<'a> {
         equalities.iter().for_each(|(_, side, stiffness, excess)| {
             vector::add_scaled(&mut problem.gradient, stiffness * excess, side)
         });
-        let effort = referee.effort(work / 30);
+        let effort = referee.effort(work / 30).passing(true);
         let mut first = None;
         for _ in 0..if equalities.is_empty() { 1 } else { 3 } {
             let mut effort = effort.after(first);

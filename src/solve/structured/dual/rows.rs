@@ -1,15 +1,11 @@
 //! The loss, one row at a time, as dual coordinate ascent asks about it.
 
-use crate::prox::Curve;
-use crate::solve::structured::model::{Loss, Table, clamp};
+use super::tangent::Tangent;
+use crate::solve::structured::model::{Kind, Loss, Table, clamp};
 
 pub enum Rows<'a> {
-    Piecewise {
-        curves: Table,
-        conjugates: Table,
-    },
-    /// Each row's curve, its `[weight, scale, offset]`, and the conjugate at its present dual.
-    Curved(Vec<(&'a Curve, [f64; 3], f64)>),
+    Piecewise { curves: Table, conjugates: Table },
+    Curved(Vec<Tangent<'a>>),
 }
 
 /// One row's part in the estimate.
@@ -26,8 +22,9 @@ impl<'a> Rows<'a> {
             return Rows::Piecewise { conjugates: curves.conjugate(), curves };
         }
         let curves = loss.stretches.iter().filter_map(|stretch| Some((stretch, stretch.curve()?)));
-        let rows = curves
-            .flat_map(|(stretch, curve)| stretch.rows.clone().map(move |row| (curve, loss.change(stretch, row), 0.0)));
+        let rows = curves.flat_map(|(stretch, curve)| {
+            stretch.rows.clone().map(move |row| Tangent::new(curve, loss.change(stretch, row)))
+        });
         Rows::Curved(rows.collect())
     }
 
@@ -39,26 +36,25 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// The best dual, if `t` falls by `give` for each unit that it rises from `dual`.
-    #[inline]
-    pub fn best(&mut self, row: usize, t: f64, dual: f64, give: f64) -> f64 {
+    /// Which conjugate the row has, if they are piecewise quadratic.
+    pub fn kind(&self, row: usize) -> Kind {
+        if let Rows::Piecewise { conjugates, .. } = self { conjugates.kind(row) } else { Kind::default() }
+    }
+
+    /// The best dual, or one near it, if `t` falls by `give` for each unit that it rises from `dual`.
+    #[inline(always)]
+    pub fn best(&mut self, row: usize, kind: Kind, t: f64, dual: f64, give: f64) -> f64 {
         match self {
-            Rows::Piecewise { conjugates, .. } => conjugates.at(row).minimize(give, t + give * dual),
-            Rows::Curved(rows) => {
-                let (curve, [weight, scale, offset], conjugate) = &mut rows[row];
-                let contact = curve.contact(*scale * (t + give * dual) + *offset, give * *weight * *scale * *scale);
-                let best = contact.shift / (give * *scale);
-                *conjugate = best * (contact.point - *offset) / *scale - *weight * curve.value(contact.point);
-                best
-            }
+            Rows::Piecewise { conjugates, .. } => conjugates.of(kind).minimize(give, t + give * dual),
+            Rows::Curved(rows) => rows[row].slide(t, dual, give),
         }
     }
 
     /// How far `t` can move before the dual leaves the kink that it rests on. It is not positive if there is none.
-    #[inline]
-    pub fn margin(&self, row: usize, t: f64, dual: f64) -> f64 {
+    #[inline(always)]
+    pub fn margin(&self, kind: Kind, t: f64, dual: f64) -> f64 {
         let Rows::Piecewise { conjugates, .. } = self else { return 0.0 };
-        let (lower, upper) = conjugates.at(row).slopes(dual);
+        let (lower, upper) = conjugates.of(kind).slopes(dual);
         (t - lower).min(upper - t)
     }
 
@@ -68,12 +64,7 @@ impl<'a> Rows<'a> {
             Rows::Piecewise { conjugates, .. } => {
                 conjugates.at(row).around(dual).map_or((dual, dual), |span| (span.from, span.to))
             }
-            Rows::Curved(rows) => {
-                let (curve, [weight, scale, _], _) = rows[row];
-                let (one, other) = curve.conjugate_domain();
-                let (one, other) = (weight * scale * one, weight * scale * other);
-                (one.min(other), one.max(other))
-            }
+            Rows::Curved(rows) => rows[row].all_slopes(),
         };
         (dual - lower).min(upper - dual).max(0.0)
     }
@@ -85,10 +76,7 @@ impl<'a> Rows<'a> {
                 let inside = clamp(t, curves.at(row).domain());
                 (inside, curves.at(row).value(inside), conjugates.at(row).value(dual))
             }
-            Rows::Curved(rows) => {
-                let (curve, [weight, scale, offset], conjugate) = rows[row];
-                (t, weight * curve.value(scale * t + offset), conjugate)
-            }
+            Rows::Curved(rows) => (t, rows[row].value(t), rows[row].conjugate(dual)),
         };
         let outside = (t - inside).abs();
         Account { value, gap: value + conjugate - dual * inside + dual.abs() * outside, outside }

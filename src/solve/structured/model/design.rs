@@ -68,6 +68,11 @@ impl Design {
         self.panels.iter().any(|(_, matrix)| matches!(matrix, Matrix::Kernel(_)))
     }
 
+    /// The stored entries of one task's `A`.
+    pub fn entries(&self) -> usize {
+        self.panels.iter().map(|(_, matrix)| matrix.entries()).sum()
+    }
+
     /// One task's `A`, if it is stored as one matrix.
     pub fn whole(&self) -> Option<&Matrix> {
         self.panels.first().map(|panel| &panel.1).filter(|matrix| matrix.ncols() == self.width)
@@ -125,6 +130,9 @@ impl Design {
     /// `-cost - A'*duals`: what the terms on the variables must balance.
     pub fn pull(&self, cost: &[f64], duals: &[f64]) -> Vec<f64> {
         let mut out = cost.to_vec();
+        if duals.iter().all(|dual| *dual == 0.0) {
+            return out.iter().map(|cost| -cost).collect();
+        }
         if let (Some(Matrix::Dense(dense)), 2..) = (self.whole(), self.tasks) {
             let products =
                 product(MatRef::from_column_major_slice(duals, self.height, self.tasks).transpose(), view(dense));

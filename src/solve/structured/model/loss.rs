@@ -1,9 +1,10 @@
 //! The terms behind the design, as functions of its product `t = A*x`.
 
+use super::jets::{Jets, RUN};
 use super::spans::Table;
 use super::{entry_weights, is_norm2};
 use crate::linalg::{Weights, vector};
-use crate::prox::{Base, Curve, Function, Jet, PiecewiseQuadratic};
+use crate::prox::{Base, Curve, Function};
 use crate::solve::{Block, Point};
 use std::ops::Range;
 
@@ -98,58 +99,36 @@ impl<'a> Loss<'a> {
     /// The expansion of a smooth loss. Its value is `inf` outside the domain.
     pub fn expand(&self, t: &[f64]) -> Expansion {
         let mut at = Expansion { value: 0.0, slopes: vec![0.0; t.len()], curvatures: vec![0.0; t.len()] };
-        for stretch in &self.stretches {
-            let Some(curve) = stretch.curve() else { continue };
-            if let (Curve::Logistic, Weights::Same(weight)) = (curve, &stretch.weights) {
-                self.expand_logistic(stretch, *weight, t, &mut at);
-                continue;
-            }
-            let spans = if let Curve::Quadratic(own) = curve { Some(own) } else { None };
-            for row in stretch.rows.clone() {
-                let [weight, scale, offset] = self.change(stretch, row);
-                let z = scale * t[row] + offset;
-                let jet = if let Some(PiecewiseQuadratic { knots, pieces }) = spans {
-                    // Counting the knots below `z` has no branch to mispredict.
-                    let piece = &pieces[knots[1..pieces.len()].iter().filter(|&&knot| knot < z).count()];
-                    let half = piece.square * z + piece.linear;
-                    Jet {
-                        value: half * z + piece.constant,
-                        slope: half + piece.square * z,
-                        curvature: 2.0 * piece.square,
+        let [mut points, mut values, mut weights, mut scales] = [[0.0; RUN]; 4];
+        let is_inside = vector::vectorized(
+            #[inline(always)]
+            || {
+                for stretch in &self.stretches {
+                    let Some(curve) = stretch.curve() else { continue };
+                    for (skipped, offsets) in (0..).step_by(RUN).zip(stretch.offset.chunks(RUN)) {
+                        let (first, count) = (stretch.rows.start + skipped, offsets.len());
+                        let weights = stretch.weights.run(skipped, &mut weights[..count]);
+                        let scales = self.scale.run(first, &mut scales[..count]);
+                        for (((point, scale), t), offset) in points.iter_mut().zip(scales).zip(&t[first..]).zip(offsets)
+                        {
+                            *point = scale * t + offset;
+                        }
+                        let (slopes, curvatures) =
+                            (&mut at.slopes[first..][..count], &mut at.curvatures[first..][..count]);
+                        let may_pool = matches!(stretch.weights, Weights::Same(_));
+                        Jets { values: &mut values, slopes, curvatures }.fill(curve, &points[..count], may_pool)?;
+                        at.value += vector::dot(weights, &values);
+                        for (((slope, curvature), weight), scale) in
+                            slopes.iter_mut().zip(curvatures).zip(weights).zip(scales)
+                        {
+                            (*slope, *curvature) = (weight * scale * *slope, weight * scale * scale * *curvature);
+                        }
                     }
-                } else {
-                    let Some(piece) = curve.piece_at(z) else { return Expansion { value: f64::INFINITY, ..at } };
-                    curve.jet(piece, z)
-                };
-                at.value += weight * jet.value;
-                (at.slopes[row], at.curvatures[row]) =
-                    (weight * scale * jet.slope, weight * scale * scale * jet.curvature);
-            }
-        }
-        at
-    }
-
-    /// The exponentials are taken as vectors, and many rows share one logarithm, that of a product.
-    fn expand_logistic(&self, stretch: &Stretch<'_>, weight: f64, t: &[f64], at: &mut Expansion) {
-        for first in stretch.rows.clone().step_by(256) {
-            let rows = first..stretch.rows.end.min(first + 256);
-            for row in rows.clone() {
-                at.slopes[row] = self.scale.at(row) * t[row] + stretch.offset[row - stretch.rows.start];
-                at.curvatures[row] = -at.slopes[row].abs();
-            }
-            vector::decay(&mut at.curvatures[rows.clone()]);
-            // The product is kept less 1, so that small terms keep their digits.
-            let (mut positive_parts, mut product) = (0.0, 0.0);
-            for row in rows {
-                let (z, small, scale) = (at.slopes[row], at.curvatures[row], self.scale.at(row));
-                let large = 1.0 / (1.0 + small);
-                positive_parts += 0.5 * (z + z.abs());
-                product = product * (1.0 + small) + small;
-                at.slopes[row] = weight * scale * large * [1.0, small][usize::from(z < 0.0)];
-                at.curvatures[row] = weight * scale * scale * small * large * large;
-            }
-            at.value += weight * (positive_parts + f64::ln_1p(product));
-        }
+                }
+                Some(())
+            },
+        );
+        Expansion { value: is_inside.map_or(f64::INFINITY, |()| at.value), ..at }
     }
 
     /// The subgradients in `t` that an earlier point has, if it fits.

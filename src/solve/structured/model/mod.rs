@@ -1,6 +1,7 @@
 //! A program read as `loss(A*x) + penalty(x) + cost'*x`, which is all that the engines here ask about.
 
 mod design;
+mod jets;
 mod loss;
 mod penalty;
 mod spans;
@@ -8,7 +9,7 @@ mod survey;
 
 pub use design::Design;
 pub use loss::{Expansion, Loss, is_smooth};
-pub use spans::{Span, Spans, Table, clamp};
+pub use spans::{Kind, Span, Spans, Table, clamp};
 pub use survey::{Survey, Unit};
 
 use crate::linalg::{Matrix, Operator, Part, Weights, vector};
@@ -107,14 +108,8 @@ impl<'a> Model<'a> {
 
     /// The variables that no term holds, such as an intercept.
     pub fn free_variables(&self) -> Vec<usize> {
-        let (curves, mut known) = (&self.penalty.curves, (None, false));
-        let is_free = |&variable: &usize| {
-            if known.0 != Some(curves.kind(variable)) {
-                known = (Some(curves.kind(variable)), curves.at(variable).is_free());
-            }
-            known.1 && !self.penalty.grouped[variable]
-        };
-        (0..self.program.cost.len()).filter(is_free).collect()
+        let is_free = self.penalty.curves.map(Spans::is_free);
+        (0..is_free.len()).filter(|&variable| is_free[variable] && !self.penalty.grouped[variable]).collect()
     }
 
     /// The starting point, moved into the penalty's domain.

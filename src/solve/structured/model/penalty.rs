@@ -25,12 +25,47 @@ impl Group {
     }
 }
 
-/// One block: its curves, or `None` if it is made of groups.
+/// One block of curves.
 #[derive(Debug)]
 struct Term<'a> {
     block: usize,
     part: &'a Part,
-    curves: Option<Table>,
+    curves: Table,
+}
+
+/// One block of groups, whose rows are `scale` times these variables.
+#[derive(Debug)]
+struct Selection {
+    block: usize,
+    variables: Vec<usize>,
+    scale: f64,
+}
+
+impl Selection {
+    fn of(index: usize, block: &Block) -> Option<Self> {
+        (block.map.entries() == block.map.rows && block.offset.iter().all(|offset| *offset == 0.0)).then_some(())?;
+        let (mut variables, mut scales) = (vec![None; block.map.rows], Vec::new());
+        for part in &block.map.parts {
+            part.for_each_entry(|row, column, value| {
+                variables[row] = Some(column);
+                scales.push(value);
+            });
+        }
+        let Weights::Same(scale) = Weights::of(&scales) else { return None };
+        let variables: Vec<usize> = variables.into_iter().collect::<Option<_>>()?;
+        let mut sorted = variables.clone();
+        sorted.sort_unstable();
+        (scale.is_normal() && sorted.is_sorted_by(|a, b| a < b)).then_some(Self { block: index, variables, scale })
+    }
+
+    /// The group in these rows, if its variables are evenly spaced.
+    fn group(&self, rows: impl Iterator<Item = usize>, weight: f64) -> Option<Group> {
+        let members: Vec<usize> = rows.map(|row| self.variables[row]).collect();
+        let (first, size) = (*members.first()?, members.len());
+        let stride = members.get(1).map_or(Some(1), |second| second.checked_sub(first))?;
+        let group = Group { weight: weight * self.scale.abs(), first, stride, size };
+        group.members().eq(members).then_some(group)
+    }
 }
 
 /// The sum of the terms. Groups do not overlap, and within one the curves bend alike and kink only at zero,
@@ -41,11 +76,18 @@ pub struct Penalty<'a> {
     pub groups: Vec<Group>,
     pub grouped: Vec<bool>,
     terms: Vec<Term<'a>>,
+    selections: Vec<Selection>,
 }
 
 impl<'a> Penalty<'a> {
     pub fn zero(variables: usize) -> Self {
-        Self { curves: Table::zero(variables), groups: Vec::new(), grouped: vec![false; variables], terms: Vec::new() }
+        Self {
+            curves: Table::zero(variables),
+            groups: Vec::new(),
+            grouped: vec![false; variables],
+            terms: Vec::new(),
+            selections: Vec::new(),
+        }
     }
 
     /// Takes in `block` if it is a piecewise quadratic of the variables. `None` if that leaves an empty domain.
@@ -60,33 +102,23 @@ impl<'a> Penalty<'a> {
             block.offset.iter().enumerate().map(|(i, &offset)| [weights.at(i), part.scale.at(i), offset]),
         );
         self.curves.add(part.column, &curves)?;
-        self.terms.push(Term { block: index, part, curves: Some(curves) });
+        self.terms.push(Term { block: index, part, curves });
         Some(true)
     }
 
     /// Takes in `block` if it is a sum of norms of groups of variables. Every curve must be in already.
     pub fn take_groups(&mut self, index: usize, block: &'a Block) -> bool {
         let function = &block.function;
-        let Some(part @ Part { scale: Weights::Same(scale), .. }) = on_variables(block) else { return false };
-        if !is_norm2(function) || block.offset.iter().any(|offset| *offset != 0.0) {
-            return false;
-        }
-        let groups = (0..function.groups).map(|group| Group {
-            weight: function.weights.at(group) * scale.abs(),
-            first: part.column + group,
-            stride: function.groups,
-            size: function.width,
-        });
-        let composes = |group: Group| {
+        let Some(selection) = is_norm2(function).then(|| Selection::of(index, block)).flatten() else { return false };
+        let composes = |group: &Group| {
             let curvature = self.curves.at(group.first).0[0].curvature;
             group.members().all(|member| !self.grouped[member] && kinks_only_at_zero(self.curves.at(member), curvature))
         };
-        if !groups.clone().all(composes) {
-            return false;
-        }
+        let group = |group| selection.group(function.places(group), function.weights.at(group)).filter(composes);
+        let Some(groups) = (0..function.groups).map(group).collect::<Option<Vec<_>>>() else { return false };
         self.groups.extend(groups);
-        self.grouped[part.column..][..block.map.rows].fill(true);
-        self.terms.push(Term { block: index, part, curves: None });
+        selection.variables.iter().for_each(|&variable| self.grouped[variable] = true);
+        self.selections.push(selection);
         true
     }
 
@@ -97,7 +129,10 @@ impl<'a> Penalty<'a> {
 
     /// Moves `x` into the domain.
     pub fn project(&self, x: &mut [f64]) {
-        x.iter_mut().zip(self.curves.iter()).for_each(|(x, curve)| *x = clamp(*x, curve.domain()));
+        for (run, curve) in self.curves.runs() {
+            let domain = curve.domain();
+            x[run].iter_mut().for_each(|x| *x = clamp(*x, domain));
+        }
     }
 
     /// Splits `pull` among the blocks so that their conjugates sum to the least. What none can take is dropped.
@@ -111,31 +146,35 @@ impl<'a> Penalty<'a> {
                 pull[member] -= of_groups[member];
             }
         }
-        let alone = self.terms.iter().filter(|term| term.curves.is_some()).count() < 2;
+        for Selection { block, variables, scale } in &self.selections {
+            duals[*block] = variables.iter().map(|&variable| of_groups[variable] / scale).collect();
+        }
+        let alone = self.terms.len() < 2;
         // Where the sum has the subgradient `pull`, each term offers an interval of subgradients.
         let touching = self.curves.iter().zip(&pull).map(|(curve, &pull)| curve.point_with(pull));
         let touching: Vec<f64> = if alone { Vec::new() } else { touching.collect() };
-        for term in &self.terms {
-            let (first, size) = (term.part.column, term.part.operator.shape().0);
-            duals[term.block] = match &term.curves {
-                None => of_groups[first..][..size].to_vec(),
-                Some(curves) if alone => {
-                    curves.iter().zip(&pull[first..]).map(|(curve, &pull)| clamp(pull, curve.all_slopes())).collect()
+        for Term { block, part, curves } in &self.terms {
+            let (pull, size) = (&mut pull[part.column..], part.operator.shape().0);
+            duals[*block] = if alone {
+                let mut own = pull[..size].to_vec();
+                for (run, curve) in curves.runs() {
+                    let slopes = curve.all_slopes();
+                    own[run].iter_mut().for_each(|own| *own = clamp(*own, slopes));
                 }
-                Some(curves) => {
-                    let least = curves.iter().zip(&touching[first..]).map(|(curve, &x)| clamp(0.0, curve.slopes(x)));
-                    least.zip(&mut pull[first..]).map(|(least, pull)| (least, *pull -= least).0).collect()
-                }
+                own
+            } else {
+                let least = curves.iter().zip(&touching[part.column..]).map(|(curve, &x)| clamp(0.0, curve.slopes(x)));
+                least.zip(pull).map(|(least, pull)| (least, *pull -= least).0).collect()
             };
         }
-        for term in &self.terms {
-            for (index, dual) in duals[term.block].iter_mut().enumerate() {
-                if let (Some(curves), false) = (&term.curves, alone) {
-                    let variable = term.part.column + index;
-                    let taken = clamp(*dual + pull[variable], curves.at(index).slopes(touching[variable]));
-                    pull[variable] -= taken - std::mem::replace(dual, taken);
-                }
-                *dual /= term.part.scale.at(index);
+        for Term { block, part, curves } in &self.terms {
+            for (index, dual) in duals[*block].iter_mut().enumerate().filter(|_| !alone) {
+                let variable = part.column + index;
+                let taken = clamp(*dual + pull[variable], curves.at(index).slopes(touching[variable]));
+                pull[variable] -= taken - std::mem::replace(dual, taken);
+            }
+            if part.scale != Weights::ONE {
+                duals[*block].iter_mut().enumerate().for_each(|(index, dual)| *dual /= part.scale.at(index));
             }
         }
     }

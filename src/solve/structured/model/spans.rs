@@ -1,6 +1,7 @@
 //! Piecewise quadratic functions of one number, laid out for inner loops.
 
 use crate::prox::PiecewiseQuadratic;
+use std::ops::Range;
 
 /// `curvature/2*x^2 + slope*x + constant` between `from` and `to`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -119,6 +120,11 @@ impl<'a> Spans<'a> {
         self.0.iter().fold(f64::INFINITY, |least, span| least.min(span.curvature))
     }
 
+    /// Whether one formula holds on the whole line.
+    pub fn is_parabola(self) -> bool {
+        self.0.len() == 1 && self.domain() == (f64::NEG_INFINITY, f64::INFINITY)
+    }
+
     /// Whether the function is linear on the whole line.
     pub fn is_free(self) -> bool {
         let (lower, upper) = self.all_slopes();
@@ -207,8 +213,32 @@ impl Table {
 
     #[inline]
     pub fn at(&self, index: usize) -> Spans<'_> {
-        let (first, end) = self.kinds[index];
+        self.of(self.kinds[index])
+    }
+
+    #[inline]
+    pub fn of(&self, (first, end): Kind) -> Spans<'_> {
         Spans(&self.spans[first as usize..end as usize])
+    }
+
+    /// Each run of entries that share a function.
+    pub fn runs(&self) -> impl Iterator<Item = (Range<usize>, Spans<'_>)> {
+        self.kinds.chunk_by(PartialEq::eq).scan(0, |end, run| {
+            *end += run.len();
+            Some((*end - run.len()..*end, self.of(run[0])))
+        })
+    }
+
+    /// Every function, at least once.
+    pub fn kinds(&self) -> impl Iterator<Item = Spans<'_>> {
+        self.runs().map(|run| run.1)
+    }
+
+    /// The `property` of each entry's function.
+    pub fn map<'a, T: Clone>(&'a self, property: impl Fn(Spans<'a>) -> T) -> Vec<T> {
+        let mut each = Vec::with_capacity(self.kinds.len());
+        self.runs().for_each(|(run, curve)| each.resize(run.end, property(curve)));
+        each
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Spans<'_>> {

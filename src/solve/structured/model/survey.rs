@@ -35,26 +35,16 @@ impl Penalty<'_> {
     /// `may_shrink` says whether a multiple of the pull is the pull of some dual point.
     pub fn survey(&self, x: &[f64], pull: &[f64], may_shrink: bool) -> Survey {
         let mut survey = Survey { shrink: 1.0, ..Survey::default() };
-        // The singles that can add to the gap. Most rest on the same kink, which is looked up once.
-        let mut unsettled = Vec::new();
-        let (mut known, mut slopes, mut value) = (None, (0.0, 0.0), 0.0);
-        for (index, ((&x, &pull), &grouped)) in x.iter().zip(pull).zip(&self.grouped).enumerate() {
-            if known != Some((self.curves.kind(index), x)) {
-                let curve = self.curves.at(index);
-                (known, slopes, value) = (Some((self.curves.kind(index), x)), curve.slopes(x), curve.value(x));
-            }
-            survey.value += value;
-            let holds = (slopes.0 <= pull) & (pull <= slopes.1);
-            if grouped | (holds & (slopes.0 <= 0.0) & (0.0 <= slopes.1) & (slopes.0 < slopes.1)) {
-                continue;
-            }
-            unsettled.push(index);
+        let unsettled = self.unsettled(x, pull, &mut survey.value);
+        for &index in &unsettled {
+            let (curve, pull) = (self.curves.at(index), pull[index]);
+            let slopes = curve.slopes(x[index]);
             if slopes.0 >= slopes.1 {
                 survey.moving.push(Unit::Single(index));
-            } else if !holds {
+            } else if clamp(pull, slopes) != pull {
                 survey.violators.push(((pull - clamp(pull, slopes)).abs(), Unit::Single(index)));
             }
-            let allowed = clamp(pull, self.curves.at(index).all_slopes());
+            let allowed = clamp(pull, curve.all_slopes());
             if allowed != pull && allowed / pull > 0.0 {
                 survey.shrink = survey.shrink.min(allowed / pull);
             }
@@ -83,6 +73,28 @@ impl Penalty<'_> {
         }
         self.groups.iter().for_each(|group| self.add_group_gap(group, x, pull, &mut survey));
         survey
+    }
+
+    /// The singles that can add to the gap. Adds the curves' values to `value`.
+    fn unsettled(&self, x: &[f64], pull: &[f64], value: &mut f64) -> Vec<usize> {
+        let (mut unsettled, mut count) = (vec![0; x.len()], 0);
+        for (run, curve) in self.curves.runs() {
+            // Most rest on one kink, which is looked up once.
+            let rests_on = |slopes: (f64, f64)| slopes.0 <= 0.0 && 0.0 <= slopes.1 && slopes.0 < slopes.1;
+            let usual = clamp(0.0, curve.domain());
+            let (slopes, least) = (curve.slopes(usual), curve.value(usual));
+            let (lower, upper) = if rests_on(slopes) { slopes } else { (f64::INFINITY, f64::NEG_INFINITY) };
+            let first = count;
+            for (index, (&x, &pull)) in run.clone().zip(x[run.clone()].iter().zip(&pull[run.clone()])) {
+                unsettled[count] = index;
+                count += usize::from(!((x == usual) & (lower <= pull) & (pull <= upper)));
+            }
+            *value += least * (run.len() - (count - first)) as f64;
+            *value += unsettled[first..count].iter().map(|&index| curve.value(x[index])).sum::<f64>();
+        }
+        unsettled.truncate(count);
+        unsettled.retain(|&index| !self.grouped[index]);
+        unsettled
     }
 
     fn curvature_in(&self, group: &Group) -> f64 {

@@ -3,14 +3,19 @@
 //! Each iteration passes once over all the data, to measure the gap and to choose the set. For a quadratic loss the
 //! model is exact, and this is coordinate descent with working sets.
 
+mod amendment;
+mod memo;
 mod working_set;
+
+pub use memo::Memo;
 
 use super::model::{Expansion, Model, Survey, Unit, is_smooth};
 use super::quadratic::Subproblem;
 use super::referee::{Effort, Estimate, Referee};
 use crate::linalg::{Digits, Lanes, Weights, vector};
 use crate::solve::{Ending, Point};
-use working_set::WorkingSet;
+use std::mem::take;
+use working_set::{Contents, WorkingSet};
 
 pub fn suits(model: &Model<'_>) -> bool {
     model.bowl.is_none() && model.design.height > 0 && model.loss.all_curves(is_smooth)
@@ -24,26 +29,29 @@ struct Iterate<'a> {
     loss: Expansion,
     /// The least curvature that the model gives a row, relative to a typical one. It rises when steps overshoot.
     damping: f64,
+    /// Whether the penalty's own curvature keeps the steps in bounds, so that rows where the loss is flat cost nothing.
+    is_firm: bool,
     /// The size against which the slopes are measured if they vanish, as in a perfect fit.
     least_force: f64,
 }
 
 /// `None` if the starting point is outside the loss's domain.
-pub fn run(model: &Model<'_>, start: Option<&Point>, referee: &mut Referee<'_>) -> Option<Ending> {
+pub fn run(model: &Model<'_>, start: Option<&Point>, memo: &mut Memo, referee: &mut Referee<'_>) -> Option<Ending> {
+    memo.fit_to(model);
     let x = model.start(start);
-    let t = model.design.times(&x);
-    let mut at = Iterate { model, loss: model.loss.expand(&t), x, t, damping: 0.0, least_force: 0.0 };
+    let t = if memo.last.0 == x { take(&mut memo.last).1 } else { model.design.times(&x) };
+    let free_variables = model.free_variables();
+    let is_firm = free_variables.len() < 2
+        && model.penalty.curves.kinds().all(|own| own.is_free() || own.least_curvature() > 0.0);
+    let mut at = Iterate { model, loss: model.loss.expand(&t), x, t, damping: 0.0, is_firm, least_force: 0.0 };
     at.least_force = 1e-4 * vector::norm2(&at.loss.slopes);
     at.loss.value.is_finite().then_some(())?;
     if at.loss.curvatures.contains(&0.0) && start.is_none() {
         at.damping = 0.1;
     }
     let (all, may_shrink) = (model.design.columns(), model.may_shrink());
-    let (mut set, mut free) = (WorkingSet::new(model), WorkingSet::new(model));
-    free.extend(
-        Some(model.free_variables()).filter(|free| free.len() <= 20).into_iter().flatten().map(Unit::Single),
-        &all,
-    );
+    let [mut set, mut free] = [take(&mut memo.set), Contents::default()].map(|held| WorkingSet::new(model, held, &all));
+    free.extend(Some(free_variables).filter(|free| free.len() <= 20).into_iter().flatten().map(Unit::Single), &all);
     let (mut norms, mut moved, mut is_hard) = (vec![0.0; all.len()], true, false);
     let mut settled = 0;
     loop {
@@ -58,6 +66,7 @@ pub fn run(model: &Model<'_>, start: Option<&Point>, referee: &mut Referee<'_>) 
         let estimate = at.estimate(&survey, &all, &mut norms);
         let mut point = || model.point(&at.x, &at.loss.slopes, &pull, survey.shrink);
         if let Some(ending) = referee.review(estimate, if moved { 15 } else { 0 }, &mut point) {
+            (memo.set, memo.last) = (set.held, (at.x, at.t));
             return Some(ending);
         }
         set.choose(&mut survey, &all);
@@ -68,7 +77,7 @@ pub fn run(model: &Model<'_>, start: Option<&Point>, referee: &mut Referee<'_>) 
         let work = set.weigh(at.weights(), digits, is_hard) / 8 + model.design.tasks * all.work();
         let gradient = set.variables().map(|variable| -pull[variable]).collect();
         let converged;
-        (moved, converged) = at.step(&set, gradient, &mut referee.effort(work));
+        (moved, converged) = at.step(&set, gradient, &mut referee.effort(work).passing(set.is_growing));
         is_hard |= !converged;
     }
 }
@@ -114,6 +123,7 @@ impl Iterate<'_> {
         let floor = match self.model.loss.is_quadratic() {
             true => 0.0,
             false if mean == 0.0 => self.damping.max(0.1) * typical,
+            false if self.is_firm && self.damping < 1.0 => 0.0,
             false => self.damping * typical,
         };
         let bounded = |&curvature: &f64| if curvature.is_finite() { curvature.max(floor) } else { typical };

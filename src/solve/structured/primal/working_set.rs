@@ -1,5 +1,6 @@
 //! The variables that a Newton step may move, and the quadratic model over them.
 
+use super::amendment::Amendment;
 use crate::linalg::{Dense, Digits, Lanes, Weights};
 use crate::solve::structured::model::{Model, Survey, Unit};
 use crate::solve::structured::quadratic::{Cluster, Hessian, Subproblem};
@@ -9,48 +10,50 @@ use std::collections::{HashMap, HashSet};
 const LARGEST_GRAMS: usize = 16_000_000;
 
 /// Units in the order in which they came, so that a Gram matrix can grow with them.
-pub struct WorkingSet<'a> {
-    model: &'a Model<'a>,
+#[derive(Default)]
+pub struct Contents {
     units: Vec<Unit>,
     /// The columns of the design that the units touch, and the place of each among them.
     columns: Vec<usize>,
     places: HashMap<usize, usize>,
-    pub lanes: Lanes<'a>,
     weights: Vec<Weights>,
     /// Empty while the Hessian is implicit.
     grams: Vec<Dense>,
     digits: Digits,
-    is_growing: bool,
+}
+
+pub struct WorkingSet<'a> {
+    model: &'a Model<'a>,
+    pub held: Contents,
+    pub lanes: Lanes<'a>,
+    pub is_growing: bool,
 }
 
 impl<'a> WorkingSet<'a> {
-    pub fn new(model: &'a Model<'a>) -> Self {
-        let lanes = Lanes::new(model.design.height, Vec::new());
-        Self {
-            model,
-            units: Vec::new(),
-            columns: Vec::new(),
-            places: HashMap::new(),
-            lanes,
-            weights: Vec::new(),
-            grams: Vec::new(),
-            digits: Digits::All,
-            is_growing: false,
-        }
+    pub fn new(model: &'a Model<'a>, held: Contents, all: &Lanes<'a>) -> Self {
+        Self { model, lanes: all.select(&held.columns), held, is_growing: false }
     }
 
     pub fn is_explicit(&self) -> bool {
-        !self.grams.is_empty()
+        !self.held.grams.is_empty()
     }
 
     /// Takes in every moving unit and the worst violators.
     pub fn choose(&mut self, survey: &mut Survey, all: &Lanes<'a>) {
-        if all.is_dense() && all.gram_work() <= 50 * all.work() && 8 * survey.violators.len() > 7 * all.len() {
+        let wanted = (survey.violators.len() + survey.moving.len()) as f64 / all.len() as f64;
+        let passes = all.gram_work() as f64 * (1.0 - wanted * wanted) / all.work() as f64;
+        self.is_growing = false;
+        let is_whole = self.is_explicit() && self.lanes.len() == all.len();
+        if is_whole || passes <= 6.0 && all.gram_work() <= 50 * all.work() {
             // One Gram matrix of everything costs less than the passes that would find the right part of it.
             return self.take(self.model.penalty.units().collect(), all);
         }
         // After the worst few, sparse columns tend to be short and cheap.
-        let (growth, least) = if all.is_dense() { (1, 40) } else { (3, 40 + 4 * all.len().isqrt()) };
+        let (growth, least) = if all.is_dense() {
+            (1, (2 * all.len().isqrt()).min(all.length() / 4).max(40))
+        } else {
+            (3, 40 + 4 * all.len().isqrt())
+        };
         let room = least.max(growth * survey.moving.len());
         self.is_growing = survey.violators.len() > survey.moving.len() / 10;
         if survey.violators.len() > room {
@@ -60,8 +63,8 @@ impl<'a> WorkingSet<'a> {
         wanted.extend(&survey.moving);
         wanted.sort_unstable();
         // Idle units stay only while their part of the Gram matrix is dear to compute again.
-        let most = if all.length() > 2 * self.units.len() { 5 * wanted.len() } else { wanted.len() };
-        if !self.is_explicit() || self.units.len() > most {
+        let most = if all.length() > 2 * self.held.units.len() { 5 * wanted.len() } else { wanted.len() };
+        if !self.is_explicit() || self.held.units.len() > most {
             self.keep(&wanted, all);
         }
         self.take(wanted, all);
@@ -69,59 +72,85 @@ impl<'a> WorkingSet<'a> {
 
     /// Drops the units that are not among the sorted `wanted`.
     fn keep(&mut self, wanted: &[Unit], all: &Lanes<'a>) {
-        let (mut units, places) = (std::mem::take(&mut self.units), std::mem::take(&mut self.places));
+        let (mut units, places) = (std::mem::take(&mut self.held.units), std::mem::take(&mut self.held.places));
         units.retain(|unit| self.is_explicit() && wanted.binary_search(unit).is_ok());
-        self.columns.clear();
+        self.held.columns.clear();
         self.extend(units.into_iter(), all);
-        let kept: Vec<usize> = self.columns.iter().map(|column| places[column]).collect();
-        self.grams.iter_mut().for_each(|gram| *gram = Hessian::Explicit(std::slice::from_ref(gram)).among(&kept));
-        self.lanes = all.select(&self.columns);
+        let kept: Vec<usize> = self.held.columns.iter().map(|column| places[column]).collect();
+        self.held.grams.iter_mut().for_each(|gram| *gram = Hessian::Explicit(std::slice::from_ref(gram)).among(&kept));
+        self.lanes = all.select(&self.held.columns);
     }
 
     fn take(&mut self, wanted: Vec<Unit>, all: &Lanes<'a>) {
-        let held: HashSet<Unit> = self.units.iter().copied().collect();
+        let held: HashSet<Unit> = self.held.units.iter().copied().collect();
         self.extend(wanted.into_iter().filter(|unit| !held.contains(unit)), all);
     }
 
     pub fn extend(&mut self, units: impl Iterator<Item = Unit>, all: &Lanes<'a>) {
-        let known = self.columns.len();
+        let known = self.held.columns.len();
         for unit in units {
             let mut touch = |variable: usize| {
                 let column = variable % all.len();
-                self.places.entry(column).or_insert_with(|| (self.columns.len(), self.columns.push(column)).0);
+                self.held
+                    .places
+                    .entry(column)
+                    .or_insert_with(|| (self.held.columns.len(), self.held.columns.push(column)).0);
             };
             match unit {
                 Unit::Single(variable) => touch(variable),
                 Unit::Group(group) => self.model.penalty.groups[group].members().for_each(touch),
             }
-            self.units.push(unit);
+            self.held.units.push(unit);
         }
-        if self.columns.len() > known {
-            self.lanes = all.select(&self.columns);
+        if self.held.columns.len() > known {
+            self.lanes = all.select(&self.held.columns);
         }
     }
 
-    /// Sets the Hessian to `A'*diag(weights)*A` for each task, and returns the work that this took.
-    /// It is formed if that should save time, or if the caller `insists` and there is room.
+    /// Sets the Hessian to `A'*diag(weights)*A` for each task, or to nearly that if few `digits` will do.
+    /// It is formed if that should save time, or if the caller `insists` and there is room. Returns the work.
     pub fn weigh(&mut self, weights: Vec<Weights>, digits: Digits, insists: bool) -> usize {
-        if weights != self.weights || digits != self.digits {
-            (self.weights, self.digits, self.grams) = (weights, digits, Vec::new());
-        }
         let (size, tasks) = (self.lanes.len(), self.model.design.tasks);
-        let known = self.grams.first().map_or(0, Dense::nrows);
-        let work = self.lanes.gram_work() * self.weights.len() * (size - known) / size.max(1);
-        let sweeps = tasks * if self.is_growing && !self.lanes.is_dense() { 6 } else { 30 };
+        let has_all = self.is_explicit() && self.held.digits == Digits::All && self.held.weights == weights;
+        let digits = if has_all { Digits::All } else { digits };
+        let is_dear = self.lanes.gram_work() > 6 * self.lanes.work();
+        let slack = if digits == Digits::Few && is_dear { 0.25 } else { 0.0 };
+        let amendments = (self.is_explicit() && digits == self.held.digits && weights.len() == self.held.weights.len())
+            .then(|| self.held.weights.iter().zip(&weights).map(|(old, new)| Amendment::of(old, new, slack)).collect())
+            .flatten();
+        let amendments: Vec<Amendment> = amendments.unwrap_or_else(|| {
+            (self.held.weights, self.held.digits, self.held.grams) = (weights.clone(), digits, Vec::new());
+            Vec::new()
+        });
+        let known = self.held.grams.first().map_or(0, Dense::nrows);
+        let fresh = (self.held.weights.len() * (size * size - known * known)) as f64 / (size * size).max(1) as f64;
+        let work =
+            (self.lanes.gram_work() as f64 * (fresh + amendments.iter().map(|own| own.share).sum::<f64>())) as usize;
+        // The sweeps that a matrix must save. A set that is still growing gets few, and a new curvature after them.
+        let sweeps = tasks
+            * match self.is_growing {
+                true if !self.lanes.is_dense() => 6,
+                true if !self.model.loss.is_quadratic() => 12,
+                _ => 30,
+            };
         let pays = work + sweeps * size * size / 4 <= sweeps * 2 * self.lanes.work() + 200_000;
-        if !((pays || insists) && size * size * self.weights.len() <= LARGEST_GRAMS) {
-            self.grams.clear();
+        if !((pays || insists) && size * size * self.held.weights.len() <= LARGEST_GRAMS) {
+            (self.held.weights, self.held.grams) = (weights, Vec::new());
             return 0;
         }
         if size > known {
-            self.grams.resize(self.weights.len(), Dense::zeros(0, 0));
-            self.grams
+            self.held.grams.resize(self.held.weights.len(), Dense::zeros(0, 0));
+            self.held
+                .grams
                 .iter_mut()
-                .zip(&self.weights)
+                .zip(&self.held.weights)
                 .for_each(|(gram, weights)| *gram = self.lanes.grow_gram(weights, gram, digits));
+        }
+        for ((gram, weights), amendment) in self.held.grams.iter_mut().zip(&mut self.held.weights).zip(amendments) {
+            if amendment.share > 0.0 {
+                self.lanes.amend_gram(&amendment.changes, gram, digits);
+                *weights = amendment.weights;
+            }
         }
         work
     }
@@ -129,19 +158,20 @@ impl<'a> WorkingSet<'a> {
     /// The variable of each coordinate of the subproblem.
     pub fn variables(&self) -> impl Iterator<Item = usize> {
         let design = &self.model.design;
-        (0..design.tasks).flat_map(move |task| self.columns.iter().map(move |column| task * design.width + column))
+        (0..design.tasks).flat_map(move |task| self.held.columns.iter().map(move |column| task * design.width + column))
     }
 
     pub fn subproblem(&self, x: &[f64], gradient: Vec<f64>) -> Subproblem<'_> {
         let hessian = if self.is_explicit() {
-            Hessian::Explicit(&self.grams)
+            Hessian::Explicit(&self.held.grams)
         } else {
-            Hessian::Implicit(&self.lanes, &self.weights)
+            Hessian::Implicit(&self.lanes, &self.held.weights)
         };
         let (penalty, width) = (&self.model.penalty, self.model.design.width);
-        let coordinate = |variable: usize| variable / width * self.columns.len() + self.places[&(variable % width)];
+        let coordinate =
+            |variable: usize| variable / width * self.held.columns.len() + self.held.places[&(variable % width)];
         let (mut singles, mut clusters) = (Vec::new(), Vec::new());
-        for unit in &self.units {
+        for unit in &self.held.units {
             match *unit {
                 Unit::Single(variable) => singles.push(coordinate(variable)),
                 Unit::Group(group) => {

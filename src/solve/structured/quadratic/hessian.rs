@@ -18,6 +18,11 @@ fn of_task<T>(blocks: &[T], task: usize) -> &T {
     &blocks[task.min(blocks.len() - 1)]
 }
 
+/// About how long it takes to add a column of a matrix of this order, which may be too large for the near caches.
+fn row_work(order: usize) -> usize {
+    30 + if order < 400 { order / 6 } else { order / 3 }
+}
+
 impl Hessian<'_> {
     /// The coordinates of one task, and the length of its image.
     #[inline]
@@ -44,6 +49,14 @@ impl Hessian<'_> {
                 let (task, lane) = self.place(coordinate);
                 lanes[lane].dot(&image[task * lanes.length()..])
             }
+        }
+    }
+
+    /// Starts loading what a step in one coordinate will read.
+    #[inline]
+    pub fn prefetch(self, coordinate: usize) {
+        if let Hessian::Implicit(lanes, _) = self {
+            lanes[self.place(coordinate).1].prefetch();
         }
     }
 
@@ -106,16 +119,16 @@ impl Hessian<'_> {
     #[inline]
     pub fn step_work(self, coordinate: usize) -> usize {
         match self {
-            Hessian::Explicit(grams) => grams[0].nrows() / 5 + 30,
+            Hessian::Explicit(grams) => row_work(grams[0].nrows()),
             Hessian::Implicit(lanes, _) => 2 * lanes[self.place(coordinate).1].work() + 20,
         }
     }
 
-    /// About how long a sweep over one task takes.
-    pub fn sweep_work(self) -> usize {
+    /// About how long a sweep over all `tasks` takes, if so many coordinates have `moved`.
+    pub fn sweep_work(self, tasks: usize, moved: usize) -> usize {
         match self {
-            Hessian::Explicit(grams) => grams[0].len() / 5 + 30 * grams[0].nrows(),
-            Hessian::Implicit(lanes, _) => 2 * lanes.work() + 20 * lanes.len(),
+            Hessian::Explicit(grams) => 15 * tasks * grams[0].nrows() + moved * row_work(grams[0].nrows()),
+            Hessian::Implicit(lanes, _) => tasks * (2 * lanes.work() + 20 * lanes.len()),
         }
     }
 }

@@ -9,7 +9,7 @@ pub use hessian::Hessian;
 use super::anderson::Anderson;
 use super::model::Spans;
 use super::referee::Effort;
-use super::revisit::{Yield, revisit};
+use super::revisit::{self, Yield};
 use crate::linalg::vector;
 
 /// `weight*||x[members]||`
@@ -69,11 +69,13 @@ impl<'a> Subproblem<'a> {
 
     /// Returns whether the steps shrank as far as `effort` asks.
     pub fn solve(&mut self, effort: &mut Effort<'_>) -> bool {
-        let sweep_work = self.hessian.sweep_work() * (self.x.len() / self.hessian.shape().0.max(1));
+        let tasks = self.x.len() / self.hessian.shape().0.max(1);
         let (mut anderson, mut since_newton) = (Anderson::new(10), 0);
         loop {
             let before = self.x.clone();
             let progress = self.sweep();
+            let moved = self.x.iter().zip(&before).filter(|(x, before)| x != before).count();
+            let sweep_work = self.hessian.sweep_work(tasks, moved);
             let size: f64 = self.singles.iter().map(|&(single, curvature)| curvature * self.x[single].powi(2)).sum();
             if progress <= 1e-31 * size {
                 return true;
@@ -86,8 +88,7 @@ impl<'a> Subproblem<'a> {
             }
             anderson.record(before, &self.x);
             since_newton += sweep_work;
-            // A Newton step waits until the sweeps have cost about as much, so it never more than triples the time.
-            if self.newton_work().is_some_and(|work| 2 * since_newton >= work) {
+            if self.newton_work().is_some_and(|work| effort.allows(work, since_newton)) {
                 self.newton();
                 anderson.clear();
                 since_newton = 0;
@@ -108,7 +109,7 @@ impl<'a> Subproblem<'a> {
             .singles
             .iter()
             .map(|&(single, own)| ((single, own), step(single, own, self.x[single] - before[single])));
-        revisit(whole, 2.0, Vec::from_iter(yields).into_iter(), |hot| {
+        revisit::repeat(whole, revisit::keen(whole, 2.0, yields), |hot| {
             let steps = hot.iter().map(|&(single, own)| step(single, own, self.set(single, self.best(single, own))));
             steps.fold(Yield::default(), |sum, own| Yield { work: sum.work + own.work, gain: sum.gain + own.gain })
         })
@@ -138,6 +139,7 @@ impl<'a> Subproblem<'a> {
     fn sweep(&mut self) -> f64 {
         let mut progress = 0.0;
         for index in 0..self.singles.len() {
+            self.singles.get(index + 2).inspect(|next| self.hessian.prefetch(next.0));
             let (single, curvature) = self.singles[index];
             progress += curvature * self.set(single, self.best(single, curvature)).powi(2);
         }

@@ -133,7 +133,7 @@ pub fn limits() -> Limits {
 
 pub fn attempt(program: &Program, start: Option<&Point>, limits: &Limits) -> (Option<Run>, Option<Point>) {
     let mut judge = Definitions { program, best: None };
-    (crate::solve::structured::run(program, start, limits, &mut judge), judge.best)
+    (crate::solve::structured::run(program, start, &mut Default::default(), limits, &mut judge), judge.best)
 }
 
 #[track_caller]

@@ -2,7 +2,7 @@
 
 mod fixtures;
 
-use super::model::Table;
+use super::model::{Model, Table};
 use crate::linalg::{Dense, Kernel, KernelKind, Matrix, Operator, Sparse, Weights};
 use crate::prox::vector::{Norm2, Singular};
 use crate::prox::{Base, Curve};
@@ -35,6 +35,37 @@ fn spans_agree_with_their_curves() {
             assert!((point - 0.3 * slope - prox).abs() < 1e-12, "Moreau's identity for {curve:?} at {point}");
             assert!((table.at(0).value(prox) + conjugates.at(0).value(slope) - slope * prox).abs() < 1e-11);
         }
+    }
+}
+
+#[test]
+fn a_loss_expands_as_its_curve_does_at_each_row() {
+    let (data, t) = (data(700, 2, 1.0), random(700, 1, 0.9).map(|t| 40.0 * t.powi(3)));
+    for curve in [huber(), squared_hinge(), Curve::Logistic, Curve::Exp, Curve::Cosh] {
+        for weights in [Weights::Same(0.5), Weights::Each((0..700).map(f64::from).collect())] {
+            let mut loss = classification(curve.clone(), &data, false);
+            (loss.function.weights, loss.offset) = (weights.clone(), data.1.clone());
+            let program = program(vec![loss]);
+            let (found, mut value) = (Model::read(&program, false).unwrap().loss.expand(t.as_slice()), 0.0);
+            let is_near = |found: f64, expected: f64| (found - expected).abs() <= 1e-13 * expected.abs();
+            for (row, target) in data.1.iter().enumerate() {
+                let z = target.signum() * t[row] + target;
+                let jet = curve.jet(curve.piece_at(z).unwrap(), z);
+                assert!(is_near(found.slopes[row], weights.at(row) * target.signum() * jet.slope), "{curve:?} at {z}");
+                assert!(is_near(found.curvatures[row], weights.at(row) * jet.curvature), "{curve:?} at {z}");
+                value += weights.at(row) * jet.value;
+            }
+            assert!(is_near(found.value, value), "{curve:?}");
+        }
+    }
+}
+
+#[test]
+fn the_dual_engine_copes_with_a_nearly_square_face() {
+    for intercept in [false, true] {
+        let data = data(700, 720, 0.02);
+        let program = program(vec![regression(abs(), &data, intercept), squares(1e-3, 720)]);
+        assert_solved(&program, "dual coordinate ascent", intercept);
     }
 }
 

@@ -1,0 +1,48 @@
+//! The rows of the design, with no copy of a sparse matrix that is stored by rows.
+
+use crate::linalg::{Dense, Lane, Lanes, Matrix};
+use crate::solve::structured::model::Design;
+use std::ops::Range;
+
+/// The transpose of the widest panel, with the panels of one free variable, such as an intercept's, beside it.
+pub struct Samples {
+    transposed: Matrix,
+    pub variables: Range<usize>,
+    /// Each of the other variables with its column.
+    pub sides: Vec<(usize, Vec<f64>)>,
+    width: usize,
+}
+
+impl Samples {
+    pub fn new(design: &Design, free: &[usize]) -> Self {
+        let is_side = |(first, matrix): &&(usize, Matrix)| matrix.ncols() == 1 && free.contains(first);
+        let (sides, others): (Vec<_>, Vec<_>) = design.panels.iter().partition(is_side);
+        let width = design.width;
+        let [(first, main)] = others[..] else {
+            return Self { transposed: design.transposed(), variables: 0..width, sides: Vec::new(), width };
+        };
+        let sides = sides.iter().map(|(variable, column)| (*variable, column.to_dense().as_slice().to_vec())).collect();
+        Self { transposed: main.transpose(), variables: *first..first + main.ncols(), sides, width }
+    }
+
+    /// Each row's entries for the `variables`.
+    pub fn lanes(&self) -> Lanes<'_> {
+        Lanes::of(&self.transposed)
+    }
+
+    /// The design of the `chosen` rows, whose `lanes` are given.
+    pub fn among(&self, chosen: &[usize], lanes: &Lanes<'_>) -> Design {
+        let side = |(variable, column): &(usize, Vec<f64>)| {
+            (*variable, Dense::from_fn(chosen.len(), 1, |row, _| column[chosen[row]]).into())
+        };
+        let panels = [(self.variables.start, lanes.transposed())].into_iter().chain(self.sides.iter().map(side));
+        Design { panels: panels.collect(), height: chosen.len(), width: self.width, tasks: 1 }
+    }
+
+    /// One entry of `A*x`.
+    #[inline(always)]
+    pub fn dot(&self, row: usize, lane: Lane<'_>, x: &[f64]) -> f64 {
+        let own = lane.dot(&x[self.variables.clone()]);
+        self.sides.iter().fold(own, |sum, (variable, column)| sum + column[row] * x[*variable])
+    }
+}
