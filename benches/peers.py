@@ -140,11 +140,12 @@ def poisson(name: str, matrix: Any, scores: Vector) -> Model:
 def classifier(name: str, matrix: Any, scores: Vector, loss: str, is_sparse: bool = False) -> Model:
     """liblinear penalises its intercept, so these have none."""
     labels = np.sign(noisy(scores))
-    text, of_margins = {
+    losses: dict[str, tuple[str, Callable[[Vector], Vector]]] = {
         "logistic": ("logistic(-b .* (A*x))", lambda margins: np.logaddexp(0, -margins)),
         "hinge": ("hinge(b .* (A*x))", lambda margins: np.maximum(0, 1 - margins)),
         "squared_hinge": ("hinge(b .* (A*x)).^2", lambda margins: np.maximum(0, 1 - margins) ** 2),
-    }[loss]
+    }
+    text, of_margins = losses[loss]
 
     def peer(is_dual: bool, tol: float) -> Any:
         shared = {"dual": is_dual, "tol": tol, "fit_intercept": False, "max_iter": 10**4, "random_state": 0}

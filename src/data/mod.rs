@@ -113,7 +113,7 @@ fn read(path: &Path, options: &Options) -> Result<Contents> {
     if !metadata.is_file() {
         return Err(DataError::new("this is not a regular file").help("give the path of one data file"));
     }
-    if metadata.len() > 2_000_000 {
+    if metadata.len() > 600_000 {
         linalg::prepare();
     }
     let format = Format::of(path, options)?;

@@ -3,7 +3,7 @@
 use super::roots::Roots;
 #[cfg(target_arch = "x86_64")]
 use super::rough::Rounded;
-use super::{Compressed, Dense, Lane, Lanes, Weights, parallel, vector};
+use super::{Compressed, Dense, Lane, Lanes, Weights, parallel, vector, view_mut};
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, MatMut, MatRef, Par};
 use std::ops::Range;
@@ -39,13 +39,12 @@ fn add_sparse_gram(
 
 /// Copies the upper triangle to the lower, from column `old` on.
 fn mirror(matrix: &mut Dense, old: usize) {
-    let (size, entries) = (matrix.nrows(), matrix.as_mut_slice());
-    for first in (old..size).step_by(16) {
-        for row in 0..size.min(first + 16) {
-            for column in first.max(row + 1)..size.min(first + 16) {
-                entries[row * size + column] = entries[column * size + row];
-            }
-        }
+    let size = matrix.nrows();
+    for first in (old..size).step_by(32) {
+        let end = size.min(first + 32);
+        let (_, above, below, mut corner) = view_mut(matrix).get_mut(..end, ..end).split_at_mut(first, first);
+        { below }.copy_from(above.transpose());
+        (0..end - first).for_each(|column| (0..column).for_each(|row| corner[(column, row)] = corner[(row, column)]));
     }
 }
 
@@ -126,7 +125,14 @@ impl Lanes<'_> {
         let mut buffer = vec![0.0; stride * size];
         for chunk in chunks(share, 256) {
             let height = chunk.len();
-            roots.weigh(self, chunk, |column, values| buffer[column * stride..][..height].copy_from_slice(values));
+            roots.weigh(
+                self,
+                chunk,
+                #[inline(always)]
+                |column, factor, values| {
+                    buffer[column * stride..].iter_mut().zip(values).for_each(|(out, value)| *out = factor * value);
+                },
+            );
             let (before, fresh) =
                 MatRef::from_column_major_slice_with_stride(&buffer, height, size, stride).split_at_col(old);
             let (_, above, _, corner) = MatMut::from_column_major_slice_mut(sums, size, size).split_at_mut(old, old);
@@ -149,7 +155,7 @@ impl Lanes<'_> {
                     &self[first..][..columns.len()],
                     chunk.clone(),
                     #[inline(always)]
-                    |column, values| columns[column].set(values),
+                    |column, factor, values| columns[column].set(factor, values),
                 );
             });
             rounded.add_gram(roots.sign, old, work, sums);

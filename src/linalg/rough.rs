@@ -6,10 +6,11 @@ use pulp::bytemuck::{self, Pod, Zeroable};
 
 /// The norm of a rounded column. Every entry then fits in 16 bits, and every inner product in 32.
 const NORM: f64 = 32_700.0;
-/// The columns on each side of a tile of inner products, which stays in registers.
+/// The width of a tile of inner products, which stays in registers, and its greatest height.
 const TILE: usize = 4;
+const TALLEST: usize = 6;
 /// The columns that stay in the cache while all the others pass by.
-const STRIP: usize = 32;
+const STRIP: usize = 48;
 
 /// Entries that fill one line of the cache.
 #[derive(Clone, Copy)]
@@ -65,6 +66,16 @@ impl Pairs for pulp::x86::V3 {
     }
 }
 
+pulp::simd_type! {
+    /// AVX-512 with an instruction that adds the products to the sums as well.
+    struct Fused {
+        vnni: "avx512vnni",
+        words: "avx512bw",
+        // Without this, the sums would be kept to half of the registers.
+        lengths: "avx512vl",
+    }
+}
+
 /// The room for one column.
 pub struct Column<'a> {
     lines: &'a mut [Line],
@@ -72,12 +83,14 @@ pub struct Column<'a> {
 }
 
 impl Column<'_> {
+    /// Becomes `factor*values`.
     #[inline(always)]
-    pub fn set(&mut self, values: &[f64]) {
+    pub fn set(&mut self, factor: f64, values: &[f64]) {
         // Adding this leaves the nearest whole number in the lowest bits.
         const ROUNDER: f64 = (3u64 << 51) as f64;
-        *self.unit = vector::norm2(values) / NORM;
-        let scale = if self.unit.is_normal() { 1.0 / *self.unit } else { 0.0 };
+        let unit = vector::norm2(values) / NORM;
+        let scale = if unit.is_normal() { 1.0 / unit } else { 0.0 };
+        *self.unit = factor * unit;
         let rounded = |value: f64| (value * scale + ROUNDER).to_bits() as i16;
         let (whole, rest) = values.as_chunks::<32>();
         for (line, values) in self.lines.iter_mut().zip(whole) {
@@ -109,7 +122,7 @@ impl Rounded {
 
     /// Room for `size` columns of at most this `height`.
     pub fn new(size: usize, height: usize) -> Self {
-        let (stride, padded) = (height.div_ceil(32) | 1, size + TILE);
+        let (stride, padded) = (height.div_ceil(32) | 1, size + TALLEST);
         Self { size, stride, lines: vec![Line([0; 32]); stride * padded], units: vec![0.0; padded] }
     }
 
@@ -134,13 +147,13 @@ impl Rounded {
         fn once(work: impl FnOnce()) -> impl FnOnce() {
             work
         }
-        if let Some(wide) = pulp::x86::V4::try_new() {
-            wide.vectorize(once(
+        if let (Some(wide), Some(fused)) = (pulp::x86::V4::try_new(), Fused::try_new()) {
+            fused.vectorize(once(
                 #[inline(always)]
-                || self.add_tiles::<_, TILE>(wide, sign, first, sums),
+                || self.add_tiles::<_, TALLEST>(wide, sign, first, sums),
             ));
         } else if let Some(narrow) = pulp::x86::V3::try_new() {
-            // It has half as many registers.
+            // There are half as many registers.
             narrow.vectorize(once(
                 #[inline(always)]
                 || self.add_tiles::<_, 2>(narrow, sign, first, sums),
@@ -149,16 +162,17 @@ impl Rounded {
     }
 
     #[inline(always)]
-    fn add_tiles<P: Pairs, const WIDTH: usize>(&self, pairs: P, sign: f64, first: usize, sums: &mut [f64]) {
-        for top in (0..first + sums.len() / self.size).step_by(TILE) {
-            for (left, sums) in (first..).step_by(WIDTH).zip(sums.chunks_mut(WIDTH * self.size)) {
-                if left + WIDTH <= top {
+    fn add_tiles<P: Pairs, const HEIGHT: usize>(&self, pairs: P, sign: f64, first: usize, sums: &mut [f64]) {
+        for top in (0..first + sums.len() / self.size).step_by(HEIGHT) {
+            for (left, sums) in (first..).step_by(TILE).zip(sums.chunks_mut(TILE * self.size)) {
+                if left + TILE <= top {
                     continue;
                 }
-                let tile = self.tile::<P, WIDTH>(pairs, top, left);
-                for ((sums, products), unit) in sums.chunks_mut(self.size).zip(tile).zip(&self.units[left..]) {
-                    for ((sum, product), other) in sums[top..].iter_mut().zip(products).zip(&self.units[top..]) {
-                        *sum += sign * unit * other * f64::from(product);
+                let tile = self.tile::<P, HEIGHT>(pairs, top, left);
+                for (column, sums) in sums.chunks_mut(self.size).enumerate() {
+                    let unit = sign * self.units[left + column];
+                    for ((sum, products), other) in sums[top..].iter_mut().zip(&tile).zip(&self.units[top..]) {
+                        *sum += unit * other * f64::from(products[column]);
                     }
                 }
             }
@@ -166,23 +180,23 @@ impl Rounded {
     }
 
     #[inline(always)]
-    fn tile<P: Pairs, const WIDTH: usize>(&self, pairs: P, top: usize, left: usize) -> [[i32; TILE]; WIDTH] {
-        let (mut rows, mut columns) = ([&self.lines[..self.stride]; TILE], [&self.lines[..self.stride]; WIDTH]);
+    fn tile<P: Pairs, const HEIGHT: usize>(&self, pairs: P, top: usize, left: usize) -> [[i32; TILE]; HEIGHT] {
+        let (mut rows, mut columns) = ([&self.lines[..self.stride]; HEIGHT], [&self.lines[..self.stride]; TILE]);
         for (lines, index) in rows.iter_mut().zip(top..) {
             *lines = &self.lines[index * self.stride..][..self.stride];
         }
         for (lines, index) in columns.iter_mut().zip(left..) {
             *lines = &self.lines[index * self.stride..][..self.stride];
         }
-        let mut sums = [[P::Sums::zeroed(); TILE]; WIDTH];
+        let mut sums = [[P::Sums::zeroed(); TILE]; HEIGHT];
         for line in 0..self.stride {
-            for (sums, column) in sums.iter_mut().zip(columns) {
-                for (sum, row) in sums.iter_mut().zip(rows) {
+            for (sums, row) in sums.iter_mut().zip(rows) {
+                for (sum, column) in sums.iter_mut().zip(columns) {
                     *sum = pairs.add_products(*sum, &row[line], &column[line]);
                 }
             }
         }
-        let mut totals = [[0; TILE]; WIDTH];
+        let mut totals = [[0; TILE]; HEIGHT];
         for (totals, sums) in totals.iter_mut().zip(sums) {
             *totals = pairs.totals(sums);
         }
@@ -198,7 +212,7 @@ mod tests {
     fn narrow_instructions_give_the_plain_sums() {
         let Some(narrow) = pulp::x86::V3::try_new() else { return };
         let (mut random, mut rounded) = (fastrand::Rng::with_seed(0), Rounded::new(7, 70));
-        rounded.columns().iter_mut().for_each(|column| column.set(&[(); 70].map(|()| random.f64() - 0.2)));
+        rounded.columns().iter_mut().for_each(|column| column.set(2.0, &[(); 70].map(|()| random.f64() - 0.2)));
         let entries = |column: usize| {
             let lines = rounded.lines[column * rounded.stride..][..rounded.stride].iter();
             lines.flat_map(|line| line.0).map(|entry| f64::from(entry) * rounded.units[column]).collect::<Vec<_>>()

@@ -148,9 +148,9 @@ impl Effort<'_> {
     }
 
     /// Whether an exact step that takes this `work` is due after sweeps that took `spent`. Waiting until they have
-    /// cost about as much bounds the waste. It waits longer on a passing set, whose exact solution is of less use.
-    pub fn allows(&self, work: usize, spent: usize) -> bool {
-        if self.is_passing { spent >= 2 * work } else { 2 * spent >= work }
+    /// cost about as much bounds the waste. It waits longer while the set, or the face within it, has yet to settle.
+    pub fn allows(&self, work: usize, spent: usize, is_settled: bool) -> bool {
+        if self.is_passing || !is_settled { spent >= 2 * work } else { 2 * spent >= work }
     }
 
     /// Counts a sweep with its sum of squared steps. If it is the last, returns whether the sweeps converged.

@@ -160,6 +160,23 @@ impl Iterate<'_> {
         }
     }
 
+    /// The change of `t` under a `step` to `target`, and the new `t` if that was found first.
+    fn image_of(&self, set: &WorkingSet<'_>, target: &[f64], step: &[f64]) -> (Vec<f64>, Option<Vec<f64>>) {
+        let count = |x: &[f64]| x.iter().filter(|x| **x != 0.0).count();
+        if self.model.loss.is_quadratic() && self.model.design.tasks == 1 && 2 * count(step) > count(&self.x) {
+            // This costs no more, and leaves the certificate the product that it will ask for.
+            let mut x = self.x.clone();
+            set.variables().zip(target).for_each(|(variable, target)| x[variable] = *target);
+            let end = self.model.design.times(&x);
+            return (end.iter().zip(&self.t).map(|(end, t)| end - t).collect(), Some(end));
+        }
+        let mut change = vec![0.0; self.t.len()];
+        for (step, change) in step.chunks(set.lanes.len()).zip(change.chunks_mut(set.lanes.length())) {
+            set.lanes.add_product(step, change);
+        }
+        (change, None)
+    }
+
     /// Solves the model over `set` and searches along the step.
     /// Returns whether to go on, and whether the model was solved as well as `effort` asks.
     fn step(&mut self, set: &WorkingSet<'_>, gradient: Vec<f64>, effort: &mut Effort<'_>) -> (bool, bool) {
@@ -169,10 +186,7 @@ impl Iterate<'_> {
         let mut problem = set.subproblem(&self.x, gradient);
         let converged = problem.solve(effort);
         let step = problem.step_to(&problem.x);
-        let mut change = vec![0.0; self.t.len()];
-        for (step, change) in step.chunks(set.lanes.len()).zip(change.chunks_mut(set.lanes.length())) {
-            set.lanes.add_product(step, change);
-        }
+        let (change, mut end) = self.image_of(set, &problem.x, &step);
         let promise = problem.first_order_change(&problem.x);
         let linear: f64 =
             set.variables().zip(&step).map(|(variable, step)| self.model.program.cost[variable] * step).sum();
@@ -184,8 +198,7 @@ impl Iterate<'_> {
                     .zip(set.variables().zip(&step))
                     .for_each(|(x, (at, step))| *x = self.x[at] + length * step);
             }
-            let mut t = self.t.clone();
-            vector::add_scaled(&mut t, length, &change);
+            let t = end.take().unwrap_or_else(|| self.t.iter().zip(&change).map(|(t, own)| t + length * own).collect());
             let loss = self.model.loss.expand(&t);
             let rise = loss.value - self.loss.value + length * linear + problem.separable_change(&x);
             if rise <= 1e-3 * length * promise + noise {

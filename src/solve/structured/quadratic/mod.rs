@@ -70,7 +70,7 @@ impl<'a> Subproblem<'a> {
     /// Returns whether the steps shrank as far as `effort` asks.
     pub fn solve(&mut self, effort: &mut Effort<'_>) -> bool {
         let tasks = self.x.len() / self.hessian.shape().0.max(1);
-        let (mut anderson, mut since_newton) = (Anderson::new(10), 0);
+        let (mut anderson, mut since_newton, mut last_moved) = (Anderson::new(10), 0, 0);
         loop {
             let before = self.x.clone();
             let progress = self.sweep();
@@ -88,7 +88,8 @@ impl<'a> Subproblem<'a> {
             }
             anderson.record(before, &self.x);
             since_newton += sweep_work;
-            if self.newton_work().is_some_and(|work| effort.allows(work, since_newton)) {
+            let is_settled = moved.abs_diff(std::mem::replace(&mut last_moved, moved)) <= 1 + moved / 100;
+            if self.newton_work().is_some_and(|work| effort.allows(work, since_newton, is_settled)) {
                 self.newton();
                 anderson.clear();
                 since_newton = 0;
