@@ -1,6 +1,6 @@
 //! A matrix whose columns are borrowed: from several matrices, or a few from one.
 
-use super::{Compressed, Dense, Lane, Matrix, Sparse, parallel};
+use super::{Compressed, Lane, Matrix, Sparse, parallel};
 use std::sync::OnceLock;
 
 /// Columns of one length.
@@ -83,22 +83,6 @@ impl<'a> Lanes<'a> {
         });
     }
 
-    /// A copy of the transpose.
-    pub fn transposed(&self) -> Matrix {
-        if !self.is_dense() {
-            return Sparse::from_columns(self.len(), Compressed::across(&self.lanes, self.length)).into();
-        }
-        let mut dense = Dense::from_vec(self.len(), self.length, vec![0.0; self.len() * self.length]);
-        let (count, entries) = (self.len(), dense.as_mut_slice());
-        for first in (0..self.length).step_by(CHUNK) {
-            for (column, lane) in self.lanes.iter().enumerate() {
-                let (skipped, part) = window(*lane, first, self.length.min(first + CHUNK));
-                part.for_each(|row, value| entries[(skipped + row) * count + column] = value);
-            }
-        }
-        dense.into()
-    }
-
     /// The same entries, by rows.
     pub(super) fn across(&self) -> &Compressed {
         match self.source {
@@ -107,9 +91,6 @@ impl<'a> Lanes<'a> {
         }
     }
 }
-
-/// The rows that are handled together.
-const CHUNK: usize = 256;
 
 /// The entries from `first` up to `end`, and what must be added to their indices.
 #[inline]

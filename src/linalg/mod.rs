@@ -17,6 +17,7 @@ mod sparse;
 mod sparse_cholesky;
 #[cfg(test)]
 mod tests;
+mod transpose;
 pub mod vector;
 
 pub use gram::Digits;
@@ -58,17 +59,27 @@ pub fn prepare() {
 /// The product of two views, each of which may be transposed.
 pub fn product(left: faer::MatRef<'_, f64>, right: faer::MatRef<'_, f64>) -> Dense {
     let (rows, cols) = (left.nrows(), right.ncols());
-    let mut out = vec![0.0; rows * cols];
-    let work = rows * cols * left.ncols() / 16;
-    let width = cols.div_ceil(parallel::threads(work));
-    let mut shares: Vec<_> = out.chunks_mut((rows * width).max(1)).collect();
-    parallel::fill(&mut shares, work, &|first, shares| {
-        for (index, share) in (first..).zip(shares) {
-            let right = right.subcols(index * width, share.len() / rows);
-            let target = faer::MatMut::from_column_major_slice_mut(share, rows, right.ncols());
-            faer::linalg::matmul::matmul(target, faer::Accum::Replace, left, right, 1.0, faer::Par::Seq);
+    let (mut out, work) = (Dense::zeros(rows, cols), rows * cols * left.ncols() / 16);
+    // Each thread takes a share of the larger factor, which is then read only once.
+    let (count, mut rest, mut shares) = (parallel::threads(work), view_mut(&mut out), Vec::new());
+    for index in 0..count {
+        let range = |length: usize| length * index / count..length * (index + 1) / count;
+        let (share, left, right) = if rows > cols {
+            let share;
+            (share, rest) = rest.split_at_row_mut(range(rows).len());
+            (share, left.get(range(rows), ..), right)
+        } else {
+            let share;
+            (share, rest) = rest.split_at_col_mut(range(cols).len());
+            (share, left, right.get(.., range(cols)))
+        };
+        shares.push((share, left, right));
+    }
+    parallel::fill(&mut shares, work, &|_, shares| {
+        for (share, left, right) in shares {
+            faer::linalg::matmul::matmul(share, faer::Accum::Replace, *left, *right, 1.0, faer::Par::Seq);
             vector::after_product();
         }
     });
-    Dense::from_vec(rows, cols, out)
+    out
 }

@@ -106,6 +106,33 @@ fn a_remembered_product_serves_only_its_matrix_and_multiples_of_its_vector() {
 }
 
 #[test]
+fn expected_products_are_the_plain_ones() {
+    let dense = random(700, 120, 1.0);
+    let (matrix, xs, ys) = (Matrix::from(dense.clone()), random(120, 5, 0.5), random(700, 5, 1.0));
+    matrix.expect(false, &xs.columns(0, 4).into());
+    matrix.expect(true, &ys.columns(0, 4).into());
+    for index in [2, 4, 0, 3] {
+        let (mut image, mut coimage) = (vec![0.0; 700], vec![0.0; 120]);
+        matrix.add_product(xs.column(index).as_slice(), &mut image);
+        matrix.add_transposed_product(ys.column(index).as_slice(), &mut coimage);
+        assert_close(&image, (&dense * xs.column(index)).as_slice());
+        assert_close(&coimage, dense.tr_mul(&ys.column(index)).as_slice());
+    }
+}
+
+#[test]
+fn a_transpose_can_leave_out_the_zeros() {
+    for (rows, cols, density) in [(1, 3, 1.0), (130, 7, 0.1), (1000, 300, 0.2), (1000, 300, 0.5)] {
+        let dense = random(rows, cols, density);
+        let matrix = Matrix::from(dense.clone());
+        assert_eq!(Lanes::of(&matrix).is_mostly_zero(), density < 0.3);
+        let expected = Sparse::from_dense(&dense.transpose());
+        assert_eq!(Lanes::of(&matrix).transposed_without_zeros().by_column(), expected.by_column());
+        assert_eq!(*matrix.transpose().to_dense(), dense.transpose());
+    }
+}
+
+#[test]
 fn absolute_products_match_nalgebra() {
     let (dense, x, y) = (random(37, 19, 0.5), random(19, 1, 0.9), random(37, 1, 1.0));
     for matrix in stored_every_way(&dense) {

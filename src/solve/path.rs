@@ -1,7 +1,7 @@
 //! Solves one problem along a range of a parameter, starting each solve from the last.
 
 use super::driver::with_values;
-use super::structured::Memo;
+use super::structured::{Memo, forecast};
 use super::{Block, Ending, Judge, Limits, Lowered, Options, Point, Program, Solution, Solver, Status, search};
 use crate::expr::{Assumption, Expr, Structure, Value};
 use crate::linalg::factor::Cholesky;
@@ -52,8 +52,20 @@ pub fn follow(
     let from = grid.from.map_or_else(|| vanishing_point(solver, parameter, options), Ok)?;
     let values = values(from, grid)?;
     check_assumptions(solver, parameter, &values)?;
-    let (mut steps, mut start, mut memo) = (Vec::new(), None, Memo::default());
-    for value in values {
+    let (mut steps, mut start, mut memo) = (Vec::new(), None::<Point>, Memo::default());
+    let (mut foreseen, mut may_forecast) = (Vec::new().into_iter(), true);
+    for (index, &value) in values.iter().enumerate() {
+        // A forecast takes the place of the last solution's `x`, so the first value has none.
+        if let Some(start) = &mut start {
+            if may_forecast && foreseen.len() == 0 {
+                let programs = values[index..].iter().map(|&value| program_at(solver, parameter, value).ok());
+                let found = forecast(programs, values.len(), start, &mut memo, &limits);
+                (may_forecast, foreseen) = (found.is_some(), found.unwrap_or_default().into_iter());
+            }
+            foreseen.next().into_iter().for_each(|x| start.x = x);
+        } else {
+            foreseen = Default::default();
+        }
         let time_limit = limits.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let given = [(parameter.clone(), Value::Scalar(value))];
         let options = Options { time_limit, ..options.clone() };
@@ -67,6 +79,11 @@ pub fn follow(
         }
     }
     Ok(steps)
+}
+
+fn program_at(solver: &Solver<'_>, parameter: &Expr, value: f64) -> Result<Program, Diagnostic> {
+    let lowered = Lowered::new(&solver.dual.split, &with_values(&[(parameter.clone(), Value::Scalar(value))]));
+    lowered.map(|lowered| lowered.program).map_err(|error| solver.explain(error))
 }
 
 fn check_assumptions(solver: &Solver<'_>, parameter: &Expr, values: &[f64]) -> Result<(), Diagnostic> {
@@ -124,11 +141,7 @@ impl Judge for FirstOffer {
 ///
 /// With their arguments held at zero, the multipliers of that constraint must lie in the dual norms' balls.
 fn vanishing_point(solver: &Solver<'_>, parameter: &Expr, options: &Options) -> Result<f64, Diagnostic> {
-    let lower = |value: f64| {
-        let lowered = Lowered::new(&solver.dual.split, &with_values(&[(parameter.clone(), Value::Scalar(value))]));
-        lowered.map(|lowered| lowered.program).map_err(|error| solver.explain(error))
-    };
-    let (once, twice) = (lower(1.0)?, lower(2.0)?);
+    let (once, twice) = (program_at(solver, parameter, 1.0)?, program_at(solver, parameter, 2.0)?);
     let is_weighed = |block: &Block, doubled: &Block| {
         let function = &block.function;
         function.form == Form::Plain

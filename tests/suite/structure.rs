@@ -67,13 +67,21 @@ fn a_group_lasso_has_one_family_of_constraints_in_its_dual() {
 fn each_step_of_a_path_is_the_solve_from_cold() {
     for (model, shape) in [
         ("sum_squares(A*x + c - b) + lambda*norm1(x)", (900, 100)),
+        // These are tall enough to be forecast, which the last two must not be misled by.
+        ("sum_squares(A*x + c - b) + lambda*norm1(x)", (3000, 40)),
+        ("sum_squares(A*x + c - b) + lambda*(norm2(x[1:20]) + sum_squares(x)); subject to x >= 0", (3000, 40)),
+        ("sum_squares(A*x + c - lambda*b) + 9*norm1(x)", (3000, 40)),
+        ("sum_squares(A*x + c - b) + 9*norm1(x) + lambda*x[1]", (3000, 40)),
         ("sum_squares(A*x + c - b) + lambda*norm1(x)", (60, 1200)),
         ("sum(huber(A*x + c - b, 0.3)) + lambda*norm1(x)", (900, 100)),
         ("sum_squares(A*x + c - b)/lambda + norm1(x)", (900, 100)),
         ("sum_squares((A + lambda/50)*x + c - b) + 5*norm1(x)", (900, 100)),
     ] {
         let at = |value: f64| problem(&format!("param lambda = {value}\nvar x[n], c\nminimize {model}"), shape);
-        let (problem, grid) = (at(1.0), Grid { from: Some(9.0), to: Some(2.0), count: 4, linear: false });
+        let (problem, grid) = (
+            at(1.0),
+            Grid { from: Some(9.0), to: Some(2.0), count: if shape.0 == 3000 { 14 } else { 4 }, linear: false },
+        );
         let (solver, lambda) = (Solver::new(&problem).unwrap(), problem.scope.get("lambda").unwrap());
         for step in follow(&solver, lambda, &grid, &Options::default(), &mut |_| {}).unwrap() {
             assert_eq!((step.solution.status, step.solution.method), (Status::Optimal, solved(&problem).method));

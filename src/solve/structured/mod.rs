@@ -19,7 +19,7 @@ use super::{Block, Ending, Judge, Limits, Point, Program, Run};
 use crate::prox::Base;
 pub(super) use model::on_variables;
 use model::{Model, Spans};
-pub use primal::Memo;
+pub use primal::{Memo, forecast};
 use referee::Referee;
 
 /// With fewer entries of data than this, a solve costs next to nothing by any method.

@@ -59,6 +59,11 @@ impl<'a> Referee<'a> {
         self.target
     }
 
+    /// The reviews since the error last fell markedly.
+    pub fn idle(&self) -> usize {
+        self.idle
+    }
+
     pub fn interrupted(&self) -> bool {
         self.limits.reached(0)
     }
@@ -111,15 +116,7 @@ impl<'a> Referee<'a> {
     /// The budget of an inner loop, given the `work` that the next review will cost.
     pub fn effort(&self, work: usize) -> Effort<'a> {
         let enough = (0.2 * self.target / self.error).min(0.1).powi(2);
-        Effort {
-            limits: self.limits,
-            enough,
-            least_work: work.max(20_000),
-            is_passing: false,
-            first: None,
-            work: 0,
-            sweeps: 0,
-        }
+        Effort::new(self.limits, enough, work)
     }
 }
 
@@ -129,6 +126,8 @@ pub struct Effort<'a> {
     limits: &'a Limits,
     /// The fraction of the first sweep's progress at which the tolerance should be met.
     enough: f64,
+    /// The fraction at which the sweeps may stop, once they have taken the least work.
+    settled: f64,
     least_work: usize,
     is_passing: bool,
     pub first: Option<f64>,
@@ -136,7 +135,22 @@ pub struct Effort<'a> {
     sweeps: usize,
 }
 
-impl Effort<'_> {
+impl<'a> Effort<'a> {
+    /// A budget for solving to the last digits, where a review would take this `work`.
+    pub fn exhaustive(limits: &'a Limits, work: usize) -> Self {
+        Self { settled: 0.0, ..Self::new(limits, (1e-2 * limits.tolerance).powi(2), work) }
+    }
+
+    fn new(limits: &'a Limits, enough: f64, work: usize) -> Self {
+        let least_work = work.max(20_000);
+        Self { limits, enough, settled: 0.01, least_work, is_passing: false, first: None, work: 0, sweeps: 0 }
+    }
+
+    /// The same budget, where the gap is of second order in the steps if the whole problem `is_smooth`.
+    pub fn smooth(self, is_smooth: bool) -> Self {
+        Self { enough: if is_smooth { self.enough.sqrt().min(0.01) } else { self.enough }, ..self }
+    }
+
     /// The same budget, with progress measured against an earlier `first` sweep.
     pub fn after(&self, first: Option<f64>) -> Self {
         Self { first, ..self.clone() }
@@ -159,7 +173,9 @@ impl Effort<'_> {
         (self.work, self.sweeps) = (self.work + work, self.sweeps + 1);
         // Going on is worth it while that costs little beside a review, which may then be the last.
         let is_cheap = 4 * (self.work + work) < self.least_work && progress > 1e-4 * self.enough * first;
-        if progress <= self.enough * first && !is_cheap || progress <= 0.01 * first && self.work >= self.least_work {
+        if progress <= self.enough * first && !is_cheap
+            || progress <= self.settled * first && self.work >= self.least_work
+        {
             return Some(true);
         }
         let exhausted = self.sweeps >= 100 && self.work >= 10 * self.least_work;

@@ -125,7 +125,7 @@ impl<'a> Ascent<'a> {
             }
         }
         let support = self.duals.iter().filter(|dual| **dual != 0.0).count();
-        let room = (moving.len() / 2).max(t.len().isqrt()).max(support / 16).clamp(100, LARGEST_SET / 6);
+        let room = (moving.len() / 2).max(t.len().isqrt()).max(support / 16).clamp(140, LARGEST_SET / 6);
         let mut chosen = Vec::new();
         for (mut rows, room) in [(rising, room), (falling, room), (moving, LARGEST_SET)] {
             let room = room.min(LARGEST_SET - chosen.len());

@@ -75,13 +75,14 @@ struct Ascent<'a> {
 
 pub fn run(model: &Model<'_>, start: Option<&Point>, referee: &mut Referee<'_>) -> Ending {
     // Newton steps on the primal are the better way on with a smooth loss on ill-conditioned data.
-    let patience = if super::primal::suits(model) { 2 } else { 12 };
+    let is_smooth = super::primal::suits(model);
+    let patience = if is_smooth { 2 } else { 12 };
     let samples = Samples::new(&model.design, &model.free_variables());
     let mut at = Ascent::new(model, &samples, start);
     let mut active: Vec<usize> = (0..at.rows.len()).collect();
     let (pass, mut credit) = (at.lanes.work() + 10 * (at.rows.len() + at.x.len()), 0);
     loop {
-        let mut effort = referee.effort(3 * pass);
+        let mut effort = referee.effort(3 * pass).smooth(is_smooth);
         at.ascend(&mut active, &mut effort);
         let (estimate, margins) = at.estimate();
         if let Some(ending) = referee.review(estimate, patience, &mut || at.point()) {
@@ -227,7 +228,7 @@ impl<'a> Ascent<'a> {
 
     /// The estimate, and each row's margin.
     fn estimate(&self) -> (Estimate, Vec<f64>) {
-        let mut t = self.model.design.times(&self.x);
+        let mut t = self.samples.design.times(&self.x);
         let penalty: f64 = self.model.penalty.curves.iter().zip(&self.x).map(|(curve, &x)| curve.value(x)).sum();
         let (mut primal, mut gap, mut outside) = (penalty + self.model.affine(&self.x), 0.0, 0.0);
         let size = vector::norm_inf(&t).max(f64::MIN_POSITIVE);
@@ -262,7 +263,7 @@ impl<'a> Ascent<'a> {
         let (mut fixed, part) = (self.duals(), self.samples.among(chosen, lanes));
         chosen.iter().for_each(|&row| fixed[row] = 0.0);
         let cost: Vec<f64> =
-            self.model.design.pull(&self.model.program.cost, &fixed).iter().map(|pull| -pull).collect();
+            self.samples.design.pull(&self.model.program.cost, &fixed).iter().map(|pull| -pull).collect();
         let penalty = &self.model.penalty.curves;
         let curves = chosen.iter().map(|&row| curves.at(row)).chain(penalty.iter()).collect();
         let solved = interior::solve_part(&part.transposed(), &cost, curves, gap, referee);

@@ -10,19 +10,27 @@ pub struct Samples {
     pub variables: Range<usize>,
     /// Each of the other variables with its column.
     pub sides: Vec<(usize, Vec<f64>)>,
-    width: usize,
+    /// The design again, in the form that is quickest to multiply by.
+    pub design: Design,
 }
 
 impl Samples {
     pub fn new(design: &Design, free: &[usize]) -> Self {
         let is_side = |(first, matrix): &&(usize, Matrix)| matrix.ncols() == 1 && free.contains(first);
         let (sides, others): (Vec<_>, Vec<_>) = design.panels.iter().partition(is_side);
-        let width = design.width;
+        let mut design = design.clone();
         let [(first, main)] = others[..] else {
-            return Self { transposed: design.transposed(), variables: 0..width, sides: Vec::new(), width };
+            return Self { transposed: design.transposed(), variables: 0..design.width, sides: Vec::new(), design };
+        };
+        let transposed = if matches!(main, Matrix::Dense(_)) && Lanes::of(main).is_mostly_zero() {
+            let transposed = Matrix::from(Lanes::of(main).transposed_without_zeros());
+            design.panels.iter_mut().filter(|own| own.0 == *first).for_each(|own| own.1 = transposed.transpose());
+            transposed
+        } else {
+            main.transpose()
         };
         let sides = sides.iter().map(|(variable, column)| (*variable, column.to_dense().as_slice().to_vec())).collect();
-        Self { transposed: main.transpose(), variables: *first..first + main.ncols(), sides, width }
+        Self { transposed, variables: *first..first + main.ncols(), sides, design }
     }
 
     /// Each row's entries for the `variables`.
@@ -36,7 +44,7 @@ impl Samples {
             (*variable, Dense::from_fn(chosen.len(), 1, |row, _| column[chosen[row]]).into())
         };
         let panels = [(self.variables.start, lanes.transposed())].into_iter().chain(self.sides.iter().map(side));
-        Design { panels: panels.collect(), height: chosen.len(), width: self.width, tasks: 1 }
+        Design { panels: panels.collect(), height: chosen.len(), width: self.design.width, tasks: 1 }
     }
 
     /// One entry of `A*x`.

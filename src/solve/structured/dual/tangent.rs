@@ -2,7 +2,7 @@
 
 use crate::prox::Curve;
 
-/// The share of a row's error that a step may leave. The other rows' steps will undo more than that.
+/// The share of its way that a step may leave to go. The other rows' steps will undo more than that.
 const LEFT_OVER: f64 = 0.05;
 
 /// `weight*curve(scale*t + offset)`, touched at the argument `point`.
@@ -46,7 +46,7 @@ impl<'a> Tangent<'a> {
             self.point = self.scale * t + self.offset;
             self.derivatives = Some(self.curve.derivatives(0, self.point));
         }
-        if let Some(slope) = self.approach(target, step) {
+        if let Some(slope) = self.approach(target, step, dual / (self.weight * self.scale)) {
             return self.weight * self.scale * slope;
         }
         let contact = self.curve.contact(target, step);
@@ -55,17 +55,19 @@ impl<'a> Tangent<'a> {
         contact.shift / (give * self.scale)
     }
 
-    /// The slope after Newton steps on `point + step*slope = target`, if a few are enough.
+    /// The slope after Newton steps on `point + step*slope = target`, if a few bring it most of the way from `old`.
     #[inline]
-    fn approach(&mut self, target: f64, step: f64) -> Option<f64> {
+    fn approach(&mut self, target: f64, step: f64, old: f64) -> Option<f64> {
         let (mut slope, mut curvature) = self.derivatives?;
-        let mut error = self.point + step * slope - target;
-        let enough = LEFT_OVER * error.abs() + 1e-15 * (self.point.abs() + target.abs());
+        let mut correction = (self.point + step * slope - target) / (1.0 + step * curvature);
         for _ in 0..4 {
-            self.point -= error / (1.0 + step * curvature);
+            let last = correction.abs();
+            self.point -= correction;
             (slope, curvature) = self.curve.derivatives(0, self.point);
-            error = self.point + step * slope - target;
-            if error.abs() <= enough && (enough + curvature).is_finite() {
+            correction = (self.point + step * slope - target) / (1.0 + step * curvature);
+            let is_near =
+                curvature * correction.abs() <= LEFT_OVER * (slope - old).abs() && correction.abs() <= 0.5 * last;
+            if (is_near || correction.abs() <= 1e-15 * self.point.abs()) && (slope + curvature).is_finite() {
                 self.derivatives = Some((slope, curvature));
                 return Some(slope);
             }

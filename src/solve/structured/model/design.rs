@@ -5,7 +5,7 @@ use crate::solve::Block;
 use faer::MatRef;
 
 /// Matrices of full height, side by side. With several `tasks` the design is `A` repeated along a diagonal.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Design {
     /// Each matrix with its first column.
     pub panels: Vec<(usize, Matrix)>,

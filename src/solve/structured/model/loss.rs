@@ -79,6 +79,17 @@ impl<'a> Loss<'a> {
         self.all_curves(|curve| matches!(curve, Curve::Quadratic(own) if own.pieces.len() == 1) && is_smooth(curve))
     }
 
+    /// Whether both are plainly the same sum of piecewise quadratics.
+    pub fn is_same(&self, other: &Loss<'_>) -> bool {
+        let is_same = |(ours, theirs): (&Stretch<'_>, &Stretch<'_>)| {
+            matches!((ours.curve(), theirs.curve()), (Some(Curve::Quadratic(a)), Some(Curve::Quadratic(b))) if a == b)
+                && (ours.offset, &ours.weights) == (theirs.offset, &theirs.weights)
+        };
+        self.scale == other.scale
+            && self.stretches.len() == other.stretches.len()
+            && self.stretches.iter().zip(&other.stretches).all(is_same)
+    }
+
     /// `[weight, scale, offset]` of one row.
     #[inline]
     pub fn change(&self, stretch: &Stretch<'_>, row: usize) -> [f64; 3] {

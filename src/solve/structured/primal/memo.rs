@@ -15,13 +15,19 @@ pub struct Memo {
 }
 
 impl Memo {
-    /// Forgets everything, unless it came from the same design and groups.
-    pub(super) fn fit_to(&mut self, model: &Model<'_>) {
-        let (panels, grouped) = (&model.design.panels, &model.penalty.grouped);
+    /// Whether it came from the same design and groups.
+    pub(super) fn fits(&self, model: &Model<'_>) -> bool {
         let is_same = |(ours, theirs): (&(usize, Matrix), &(usize, Matrix))| ours.0 == theirs.0 && ours.1.is(&theirs.1);
-        let fits = self.panels.len() == panels.len() && self.panels.iter().zip(panels).all(is_same);
-        if !(fits && self.grouped == *grouped) {
-            *self = Self { panels: panels.clone(), grouped: grouped.clone(), ..Self::default() };
+        self.panels.len() == model.design.panels.len()
+            && self.panels.iter().zip(&model.design.panels).all(is_same)
+            && self.grouped == model.penalty.grouped
+    }
+
+    /// Forgets everything, unless it fits.
+    pub(super) fn fit_to(&mut self, model: &Model<'_>) {
+        if !self.fits(model) {
+            *self =
+                Self { panels: model.design.panels.clone(), grouped: model.penalty.grouped.clone(), ..Self::default() };
         }
     }
 }

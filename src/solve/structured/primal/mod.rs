@@ -4,9 +4,11 @@
 //! model is exact, and this is coordinate descent with working sets.
 
 mod amendment;
+mod forecast;
 mod memo;
 mod working_set;
 
+pub use forecast::forecast;
 pub use memo::Memo;
 
 use super::model::{Expansion, Model, Survey, Unit, is_smooth};
@@ -31,6 +33,8 @@ struct Iterate<'a> {
     damping: f64,
     /// Whether the penalty's own curvature keeps the steps in bounds, so that rows where the loss is flat cost nothing.
     is_firm: bool,
+    /// Whether a rough Hessian has proved too rough.
+    needs_digits: bool,
     /// The size against which the slopes are measured if they vanish, as in a perfect fit.
     least_force: f64,
 }
@@ -43,7 +47,16 @@ pub fn run(model: &Model<'_>, start: Option<&Point>, memo: &mut Memo, referee: &
     let free_variables = model.free_variables();
     let is_firm = free_variables.len() < 2
         && model.penalty.curves.kinds().all(|own| own.is_free() || own.least_curvature() > 0.0);
-    let mut at = Iterate { model, loss: model.loss.expand(&t), x, t, damping: 0.0, is_firm, least_force: 0.0 };
+    let mut at = Iterate {
+        model,
+        loss: model.loss.expand(&t),
+        x,
+        t,
+        damping: 0.0,
+        is_firm,
+        needs_digits: false,
+        least_force: 0.0,
+    };
     at.least_force = 1e-4 * vector::norm2(&at.loss.slopes);
     at.loss.value.is_finite().then_some(())?;
     if at.loss.curvatures.contains(&0.0) && start.is_none() {
@@ -72,8 +85,8 @@ pub fn run(model: &Model<'_>, start: Option<&Point>, memo: &mut Memo, referee: &
         set.choose(&mut survey, &all);
         // A rough Hessian only slows the steps, and that only where the columns are nearly dependent.
         settled += usize::from(survey.violators.is_empty());
-        let digits =
-            if is_hard || settled > if model.loss.is_quadratic() { 3 } else { 10 } { Digits::All } else { Digits::Few };
+        at.needs_digits |= is_hard || referee.idle() >= 3 || settled > if model.loss.is_quadratic() { 3 } else { 10 };
+        let digits = if at.needs_digits { Digits::All } else { Digits::Few };
         let work = set.weigh(at.weights(), digits, is_hard) / 8 + model.design.tasks * all.work();
         let gradient = set.variables().map(|variable| -pull[variable]).collect();
         let converged;
@@ -187,10 +200,14 @@ impl Iterate<'_> {
         let converged = problem.solve(effort);
         let step = problem.step_to(&problem.x);
         let (change, mut end) = self.image_of(set, &problem.x, &step);
+        let noise = 1e-13 * (self.loss.value.abs() + problem.separable_size() + self.model.affine(&self.x).abs());
+        if set.is_explicit() {
+            let (modelled, actual) = (problem.energy(), set.energy(&change));
+            self.needs_digits |= (modelled - actual).abs() > 0.3 * actual + noise;
+        }
         let promise = problem.first_order_change(&problem.x);
         let linear: f64 =
             set.variables().zip(&step).map(|(variable, step)| self.model.program.cost[variable] * step).sum();
-        let noise = 1e-13 * (self.loss.value.abs() + problem.separable_size() + self.model.affine(&self.x).abs());
         let mut x = problem.x.clone();
         for length in (0..20).map(|cuts| 0.4_f64.powi(cuts)) {
             if length < 1.0 {

@@ -1,7 +1,7 @@
 //! The variables that a Newton step may move, and the quadratic model over them.
 
 use super::amendment::Amendment;
-use crate::linalg::{Dense, Digits, Lanes, Weights};
+use crate::linalg::{Dense, Digits, Lane, Lanes, Weights};
 use crate::solve::structured::model::{Model, Survey, Unit};
 use crate::solve::structured::quadratic::{Cluster, Hessian, Subproblem};
 use std::collections::{HashMap, HashSet};
@@ -27,11 +27,13 @@ pub struct WorkingSet<'a> {
     pub held: Contents,
     pub lanes: Lanes<'a>,
     pub is_growing: bool,
+    /// The weights that were last asked for.
+    wanted: Vec<Weights>,
 }
 
 impl<'a> WorkingSet<'a> {
     pub fn new(model: &'a Model<'a>, held: Contents, all: &Lanes<'a>) -> Self {
-        Self { model, lanes: all.select(&held.columns), held, is_growing: false }
+        Self { model, lanes: all.select(&held.columns), held, is_growing: false, wanted: Vec::new() }
     }
 
     pub fn is_explicit(&self) -> bool {
@@ -46,7 +48,7 @@ impl<'a> WorkingSet<'a> {
         let is_whole = self.is_explicit() && self.lanes.len() == all.len();
         if is_whole || passes <= 6.0 && all.gram_work() <= 50 * all.work() {
             // One Gram matrix of everything costs less than the passes that would find the right part of it.
-            return self.take(self.model.penalty.units().collect(), all);
+            return self.take_all(all);
         }
         // After the worst few, sparse columns tend to be short and cheap.
         let (growth, least) = if all.is_dense() {
@@ -81,6 +83,12 @@ impl<'a> WorkingSet<'a> {
         self.lanes = all.select(&self.held.columns);
     }
 
+    pub fn take_all(&mut self, all: &Lanes<'a>) {
+        if self.held.units.len() < self.model.penalty.units().count() {
+            self.take(self.model.penalty.units().collect(), all);
+        }
+    }
+
     fn take(&mut self, wanted: Vec<Unit>, all: &Lanes<'a>) {
         let held: HashSet<Unit> = self.held.units.iter().copied().collect();
         self.extend(wanted.into_iter().filter(|unit| !held.contains(unit)), all);
@@ -111,6 +119,7 @@ impl<'a> WorkingSet<'a> {
     /// It is formed if that should save time, or if the caller `insists` and there is room. Returns the work.
     pub fn weigh(&mut self, weights: Vec<Weights>, digits: Digits, insists: bool) -> usize {
         let (size, tasks) = (self.lanes.len(), self.model.design.tasks);
+        self.wanted.clone_from(&weights);
         let has_all = self.is_explicit() && self.held.digits == Digits::All && self.held.weights == weights;
         let digits = if has_all { Digits::All } else { digits };
         let is_dear = self.lanes.gram_work() > 6 * self.lanes.work();
@@ -153,6 +162,12 @@ impl<'a> WorkingSet<'a> {
             }
         }
         work
+    }
+
+    /// The true `d'*H*d` of a step that changes `A*x` by `change`.
+    pub fn energy(&self, change: &[f64]) -> f64 {
+        let tasks = change.chunks(self.lanes.length()).zip(self.wanted.iter().cycle());
+        tasks.map(|(change, weights)| Lane::Dense(change).weighted_square(weights)).sum()
     }
 
     /// The variable of each coordinate of the subproblem.

@@ -116,8 +116,9 @@ impl<'a> Subproblem<'a> {
         })
     }
 
+    /// The derivative of the quadratic part at `x`.
     #[inline]
-    fn slope(&self, coordinate: usize) -> f64 {
+    pub fn slope(&self, coordinate: usize) -> f64 {
         self.gradient[coordinate] + self.hessian.product(coordinate, &self.image)
     }
 
@@ -196,7 +197,12 @@ impl<'a> Subproblem<'a> {
     }
 
     fn objective(&self) -> f64 {
-        self.first_order_change(&self.x) + 0.5 * self.hessian.energy(&self.step_to(&self.x), &self.image)
+        self.first_order_change(&self.x) + 0.5 * self.energy()
+    }
+
+    /// `d'*H*d`
+    pub fn energy(&self) -> f64 {
+        self.hessian.energy(&self.step_to(&self.x), &self.image)
     }
 
     /// Runs `attempt`, and undoes it unless it lowers the objective. Returns whether it was kept.
