@@ -95,7 +95,7 @@ pub fn accumulate(out: &mut [f64], count: usize, work: usize, job: &(dyn Fn(Rang
     if threads < 2 || out.is_empty() {
         return job(0..count, out);
     }
-    let mut others = vec![vec![0.0; out.len()]; threads - 1];
+    let mut others = Vec::from_iter((1..threads).map(|_| vector::zeros(out.len())));
     let sums = std::iter::once(&mut *out).chain(others.iter_mut().map(Vec::as_mut_slice));
     share(threads, sums.enumerate(), |(index, sums)| job(count * index / threads..count * (index + 1) / threads, sums));
     others.iter().for_each(|sums| vector::add_scaled(out, 1.0, sums));

@@ -63,7 +63,7 @@ pub fn add(matrix: &Matrix, transposed: bool, x: &[f64], out: &mut [f64], add_pr
     if let Some((multiple, image)) = fitting.find_map(|own| Some((multiple(x, &own.x)?, &own.image))) {
         vector::add_scaled(out, multiple, image);
     } else {
-        let mut image = vec![0.0; out.len()];
+        let mut image = vector::zeros(out.len());
         add_product(&mut image);
         vector::add_scaled(out, 1.0, &image);
         known.retain(|own| own.is_expected && own.source.is(&source));

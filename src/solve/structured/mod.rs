@@ -101,9 +101,10 @@ fn engines(model: Option<&Model<'_>>, small: bool) -> Vec<Engine> {
     }
     let (design, primal) = (&model.design, primal::suits(model));
     let is_plain = model.penalty.curves.kinds().all(Spans::is_parabola);
-    // A penalty with kinks keeps the primal's working set small. Without any, the shorter side is the cheaper.
+    // A kink at zero keeps the primal's working set small. Without one, the shorter side is the cheaper.
+    let is_sparse = model.penalty.curves.kinds().map(|curve| curve.slopes(0.0)).any(|(lower, upper)| lower < upper);
     let is_wide = design.width > (2 * design.height).max(200) || design.width > (design.height / 2).max(800);
-    let by_rows = (!primal || is_wide && is_plain) && dual::suits(model);
+    let by_rows = (!primal || is_wide && !is_sparse) && dual::suits(model);
     // Under such a penalty a step on a row is slow, and few rows make an interior-point step quick.
     let mut order = [(by_rows, Engine::Dual), (primal, Engine::Primal), (!small, Engine::Interior)];
     // Differences along a chain or a grid pass a change on by one link in each sweep, and factor with little fill.

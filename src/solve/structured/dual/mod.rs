@@ -1,6 +1,6 @@
 //! For any separable loss with a strongly convex penalty: coordinate ascent on the dual, one row at a time.
 //!
-//! Rows that rest on a kink are set aside. Once sweeps have cost as much as an interior-point solve over the rows
+//! Rows that rest on a kink are set aside. Once sweeps have cost half as much as an interior-point solve over the rows
 //! that are left, that solve is made. A free variable is held by a proximal term whose centre follows it.
 
 mod balance;
@@ -90,9 +90,10 @@ pub fn run(model: &Model<'_>, start: Option<&Point>, referee: &mut Referee<'_>) 
         }
         let reach = -margins.iter().copied().fold(0.0, f64::min);
         active = (0..margins.len()).filter(|&row| margins[row] <= reach).collect();
-        credit += effort.work + pass;
+        // Keeping the pull makes a step about three times as slow.
+        credit += effort.work * if at.pull.is_some() { 3 } else { 1 } + pass;
         let chosen = at.lanes.select(&active);
-        if interior::dense_plan(&chosen).is_some_and(|(_, work)| work <= credit)
+        if interior::dense_plan(&chosen).is_some_and(|(_, work)| work <= 2 * credit)
             && at.finish(&active, &chosen, 0.1 * referee.target() * estimate.primal.abs(), referee)
         {
             credit = 0;

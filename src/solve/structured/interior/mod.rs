@@ -17,6 +17,8 @@ use system::{Shape, System};
 
 /// The most equations in a dense system.
 const LARGEST_SYSTEM: usize = 5000;
+/// Below this relative gap, every step is expected to gain.
+const SMALL_GAP: f64 = 1e-5;
 
 /// The shape of the smaller dense system over these rows, and about how long a whole solve takes with it.
 pub fn dense_plan(rows: &Lanes<'_>) -> Option<(Shape, usize)> {
@@ -66,10 +68,10 @@ pub fn run(model: &Model<'_>, referee: &mut Referee<'_>) -> Option<Ending> {
     loop {
         let mut estimate = barrier.estimate();
         estimate.primal += model.program.constant;
-        // From a start that is far from feasible, the gap grows for a while.
+        // From a start that is far from feasible the gap grows for a while, and far rows can keep the steps short.
         let patience = if stuck {
             0
-        } else if estimate.gap > 1e-3 * estimate.primal.abs() {
+        } else if estimate.gap > SMALL_GAP * estimate.primal.abs() {
             20
         } else {
             6
@@ -124,11 +126,11 @@ pub fn solve_part(
     let (columns, shape) = (transposed.transpose(), dense_plan(&Lanes::of(transposed))?.0);
     let mut barrier = Barrier::new(System::new(shape, &columns, transposed, &[])?, cost, curves, Vec::new(), None);
     let (mut best, mut since) = (None::<Partial>, 0);
-    for _ in 0..60 {
+    for _ in 0..150 {
         let estimate = barrier.estimate();
         let error = estimate.gap.max(estimate.residual * estimate.primal.abs());
         // As above, only a small gap is expected to fall at every step.
-        since += usize::from(error < 1e-3 * estimate.primal.abs());
+        since += usize::from(error < SMALL_GAP * estimate.primal.abs());
         if error < best.as_ref().map_or(f64::INFINITY, |best| best.error) {
             (best, since) = (Some(Partial { x: barrier.x().to_vec(), slopes: barrier.row_slopes(), error }), 0);
         }

@@ -86,6 +86,8 @@ pub fn run(model: &Model<'_>, start: Option<&Point>, memo: &mut Memo, referee: &
         // A rough Hessian only slows the steps, and that only where the columns are nearly dependent.
         settled += usize::from(survey.violators.is_empty());
         at.needs_digits |= is_hard || referee.idle() >= 3 || settled > if model.loss.is_quadratic() { 3 } else { 10 };
+        // Nor is it quicker where one more factorisation would cost as much as the exact matrix.
+        at.needs_digits |= !set.is_explicit() && model.loss.is_quadratic() && 6 * survey.moving.len() > all.length();
         let digits = if at.needs_digits { Digits::All } else { Digits::Few };
         let work = set.weigh(at.weights(), digits, is_hard) / 8 + model.design.tasks * all.work();
         let gradient = set.variables().map(|variable| -pull[variable]).collect();
