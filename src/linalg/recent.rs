@@ -51,7 +51,8 @@ thread_local! {
 fn multiple(new: &[f64], old: &[f64]) -> Option<f64> {
     let pivot = old.iter().position(|old| *old != 0.0).filter(|_| new.len() == old.len())?;
     let multiple = Some(new[pivot] / old[pivot]).filter(|multiple| (1e-30..1e30).contains(&multiple.abs()))?;
-    let agrees = |(new, old): (&f64, &f64)| (new - multiple * old).abs() <= 4.0 * f64::EPSILON * new.abs();
+    let agrees =
+        |(new, old): (&f64, &f64)| new.is_finite() && (new - multiple * old).abs() <= 4.0 * f64::EPSILON * new.abs();
     new.iter().zip(old).all(agrees).then_some(multiple)
 }
 

@@ -106,6 +106,15 @@ fn a_remembered_product_serves_only_its_matrix_and_multiples_of_its_vector() {
 }
 
 #[test]
+fn an_infinite_entry_is_no_multiple_of_a_finite_one() {
+    let (matrix, mut x, mut image) = (Matrix::from(Dense::repeat(300, 300, 1.0)), vec![1.0; 300], vec![0.0; 300]);
+    matrix.add_product(&x, &mut image);
+    x[7] = f64::INFINITY;
+    matrix.add_product(&x, &mut image);
+    assert_eq!(image, [f64::INFINITY; 300]);
+}
+
+#[test]
 fn expected_products_are_the_plain_ones() {
     let dense = random(700, 120, 1.0);
     let (matrix, xs, ys) = (Matrix::from(dense.clone()), random(120, 5, 0.5), random(700, 5, 1.0));

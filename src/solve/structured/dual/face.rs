@@ -3,8 +3,8 @@
 //! Once those rows are known, what is left is one linear system. The sweeps that it needs grow with its condition
 //! number, and these steps only with the square root of that.
 
+use super::ascent::{Ascent, Row};
 use super::rows::Rows;
-use super::{Ascent, Row};
 use crate::linalg::{Lanes, vector};
 use crate::solve::structured::model::Span;
 
@@ -43,7 +43,7 @@ struct Face<'a> {
     lanes: Lanes<'a>,
 }
 
-impl<'a> Ascent<'a> {
+impl Ascent<'_> {
     /// Follows a sweep that made this `gain` and left the `active` rows. Returns the work.
     pub(super) fn accelerate(&mut self, active: &[usize], gain: f64) -> usize {
         if self.pull.is_some() || !self.schedule.is_due(gain) {
@@ -141,5 +141,27 @@ impl<'a> Ascent<'a> {
         let (fall, energy) = self.fall(face, &taken);
         let bend: f64 = face.spans.iter().zip(&taken).map(|(span, taken)| span.curvature * taken * taken).sum();
         (2.0 * vector::dot(ascent, &taken) > energy + bend).then_some((duals, fall))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Ascent, Samples};
+    use crate::prox::Curve;
+    use crate::solve::structured::model::Model;
+    use crate::solve::structured::tests::fixtures::{data, penalty, program, regression};
+
+    #[test]
+    fn steps_on_the_face_alone_solve_a_ridge() {
+        let (data, rows) = (data(60, 300, 0.1), Vec::from_iter(0..60));
+        let program =
+            program(vec![regression(Curve::square(1.0), &data, false), penalty(Curve::square(1.0), 0.1, 300)]);
+        let model = Model::read(&program, false).unwrap();
+        let samples = Samples::new(&model.design, &[]);
+        let mut at = Ascent::new(&model, &samples, None);
+        let before = at.estimate().0.gap;
+        // Gains that never fall make the steps due once in each period.
+        (0..36).for_each(|_| _ = at.accelerate(&rows, 1.0));
+        assert!(at.estimate().0.gap.abs() < 1e-12 * before);
     }
 }

@@ -1,13 +1,10 @@
 //! The variables that a Newton step may move, and the quadratic model over them.
 
-use super::amendment::Amendment;
-use crate::linalg::{Dense, Digits, Lane, Lanes, Weights};
+use super::curvature::Curvature;
+use crate::linalg::{Digits, Lanes, Weights};
 use crate::solve::structured::model::{Model, Survey, Unit};
-use crate::solve::structured::quadratic::{Cluster, Hessian, Subproblem};
+use crate::solve::structured::quadratic::{Cluster, Subproblem};
 use std::collections::{HashMap, HashSet};
-
-/// The most entries that the Gram matrices may hold.
-const LARGEST_GRAMS: usize = 16_000_000;
 
 /// Units in the order in which they came, so that a Gram matrix can grow with them.
 #[derive(Default)]
@@ -16,10 +13,7 @@ pub struct Contents {
     /// The columns of the design that the units touch, and the place of each among them.
     columns: Vec<usize>,
     places: HashMap<usize, usize>,
-    weights: Vec<Weights>,
-    /// Empty while the Hessian is implicit.
-    grams: Vec<Dense>,
-    digits: Digits,
+    pub curvature: Curvature,
 }
 
 pub struct WorkingSet<'a> {
@@ -27,23 +21,22 @@ pub struct WorkingSet<'a> {
     pub held: Contents,
     pub lanes: Lanes<'a>,
     pub is_growing: bool,
-    /// The weights that were last asked for.
-    wanted: Vec<Weights>,
 }
 
 impl<'a> WorkingSet<'a> {
     pub fn new(model: &'a Model<'a>, held: Contents, all: &Lanes<'a>) -> Self {
-        Self { model, lanes: all.select(&held.columns), held, is_growing: false, wanted: Vec::new() }
+        Self { model, lanes: all.select(&held.columns), held, is_growing: false }
     }
 
     pub fn is_explicit(&self) -> bool {
-        !self.held.grams.is_empty()
+        self.held.curvature.is_explicit()
     }
 
     /// Takes in every moving unit and the worst violators.
     pub fn choose(&mut self, survey: &mut Survey, all: &Lanes<'a>) {
-        let wanted = (survey.violators.len() + survey.moving.len()) as f64 / all.len() as f64;
-        let passes = all.gram_work() as f64 * (1.0 - wanted * wanted) / all.work() as f64;
+        // The part of the whole Gram matrix that may be wasted, counted in passes over the data.
+        let share = (survey.violators.len() + survey.moving.len()) as f64 / all.len() as f64;
+        let passes = all.gram_work() as f64 * (1.0 - share * share) / all.work() as f64;
         self.is_growing = false;
         let is_whole = self.is_explicit() && self.lanes.len() == all.len();
         if is_whole || passes <= 6.0 && all.gram_work() <= 50 * all.work() {
@@ -79,7 +72,7 @@ impl<'a> WorkingSet<'a> {
         self.held.columns.clear();
         self.extend(units.into_iter(), all);
         let kept: Vec<usize> = self.held.columns.iter().map(|column| places[column]).collect();
-        self.held.grams.iter_mut().for_each(|gram| *gram = Hessian::Explicit(std::slice::from_ref(gram)).among(&kept));
+        self.held.curvature.keep(&kept);
         self.lanes = all.select(&self.held.columns);
     }
 
@@ -95,79 +88,36 @@ impl<'a> WorkingSet<'a> {
     }
 
     pub fn extend(&mut self, units: impl Iterator<Item = Unit>, all: &Lanes<'a>) {
-        let known = self.held.columns.len();
+        let Contents { units: held, columns, places, .. } = &mut self.held;
+        let known = columns.len();
         for unit in units {
             let mut touch = |variable: usize| {
                 let column = variable % all.len();
-                self.held
-                    .places
-                    .entry(column)
-                    .or_insert_with(|| (self.held.columns.len(), self.held.columns.push(column)).0);
+                places.entry(column).or_insert_with(|| (columns.len(), columns.push(column)).0);
             };
             match unit {
                 Unit::Single(variable) => touch(variable),
                 Unit::Group(group) => self.model.penalty.groups[group].members().for_each(touch),
             }
-            self.held.units.push(unit);
+            held.push(unit);
         }
-        if self.held.columns.len() > known {
-            self.lanes = all.select(&self.held.columns);
+        if columns.len() > known {
+            self.lanes = all.select(columns);
         }
     }
 
     /// Sets the Hessian to `A'*diag(weights)*A` for each task, or to nearly that if few `digits` will do.
     /// It is formed if that should save time, or if the caller `insists` and there is room. Returns the work.
     pub fn weigh(&mut self, weights: Vec<Weights>, digits: Digits, insists: bool) -> usize {
-        let (size, tasks) = (self.lanes.len(), self.model.design.tasks);
-        self.wanted.clone_from(&weights);
-        let has_all = self.is_explicit() && self.held.digits == Digits::All && self.held.weights == weights;
-        let digits = if has_all { Digits::All } else { digits };
-        let is_dear = self.lanes.gram_work() > 6 * self.lanes.work();
-        let slack = if digits == Digits::Few && is_dear { 0.25 } else { 0.0 };
-        let amendments = (self.is_explicit() && digits == self.held.digits && weights.len() == self.held.weights.len())
-            .then(|| self.held.weights.iter().zip(&weights).map(|(old, new)| Amendment::of(old, new, slack)).collect())
-            .flatten();
-        let amendments: Vec<Amendment> = amendments.unwrap_or_else(|| {
-            (self.held.weights, self.held.digits, self.held.grams) = (weights.clone(), digits, Vec::new());
-            Vec::new()
-        });
-        let known = self.held.grams.first().map_or(0, Dense::nrows);
-        let fresh = (self.held.weights.len() * (size * size - known * known)) as f64 / (size * size).max(1) as f64;
-        let work =
-            (self.lanes.gram_work() as f64 * (fresh + amendments.iter().map(|own| own.share).sum::<f64>())) as usize;
         // The sweeps that a matrix must save. A set that is still growing gets few, and a new curvature after them.
-        let sweeps = tasks
-            * match self.is_growing {
-                true if !self.lanes.is_dense() => 6,
-                true if !self.model.loss.is_quadratic() => 12,
-                _ => 30,
-            };
-        let pays = work + sweeps * size * size / 4 <= sweeps * 2 * self.lanes.work() + 200_000;
-        if !((pays || insists) && size * size * self.held.weights.len() <= LARGEST_GRAMS) {
-            (self.held.weights, self.held.grams) = (weights, Vec::new());
-            return 0;
-        }
-        if size > known {
-            self.held.grams.resize(self.held.weights.len(), Dense::zeros(0, 0));
-            self.held
-                .grams
-                .iter_mut()
-                .zip(&self.held.weights)
-                .for_each(|(gram, weights)| *gram = self.lanes.grow_gram(weights, gram, digits));
-        }
-        for ((gram, weights), amendment) in self.held.grams.iter_mut().zip(&mut self.held.weights).zip(amendments) {
-            if amendment.share > 0.0 {
-                self.lanes.amend_gram(&amendment.changes, gram, digits);
-                *weights = amendment.weights;
-            }
-        }
-        work
-    }
-
-    /// The true `d'*H*d` of a step that changes `A*x` by `change`.
-    pub fn energy(&self, change: &[f64]) -> f64 {
-        let tasks = change.chunks(self.lanes.length()).zip(self.wanted.iter().cycle());
-        tasks.map(|(change, weights)| Lane::Dense(change).weighted_square(weights)).sum()
+        let sweeps = match self.is_growing {
+            true if !self.lanes.is_dense() => 6,
+            true if !self.model.loss.is_quadratic() => 12,
+            _ => 30,
+        };
+        let (sweeps, size) = (sweeps * self.model.design.tasks, self.lanes.len());
+        let saved = (sweeps * 2 * self.lanes.work() + 200_000).saturating_sub(sweeps * size * size / 4);
+        self.held.curvature.weigh(&self.lanes, weights, digits, if insists { usize::MAX } else { saved })
     }
 
     /// The variable of each coordinate of the subproblem.
@@ -177,11 +127,7 @@ impl<'a> WorkingSet<'a> {
     }
 
     pub fn subproblem(&self, x: &[f64], gradient: Vec<f64>) -> Subproblem<'_> {
-        let hessian = if self.is_explicit() {
-            Hessian::Explicit(&self.held.grams)
-        } else {
-            Hessian::Implicit(&self.lanes, &self.held.weights)
-        };
+        let hessian = self.held.curvature.hessian(&self.lanes);
         let (penalty, width) = (&self.model.penalty, self.model.design.width);
         let coordinate =
             |variable: usize| variable / width * self.held.columns.len() + self.held.places[&(variable % width)];

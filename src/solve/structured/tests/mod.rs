@@ -1,6 +1,6 @@
 //! Each engine over the structures that it takes, checked by the optimality conditions.
 
-mod fixtures;
+pub mod fixtures;
 
 use super::model::{Model, Table};
 use crate::linalg::{Dense, Kernel, KernelKind, Matrix, Operator, Sparse, Weights};
