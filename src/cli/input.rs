@@ -65,6 +65,7 @@ impl ProblemText {
     pub fn read(self, inputs: &Inputs) -> Result<Loaded, Error> {
         let started = Instant::now();
         let problem = Problem::read(&self.source.text, inputs).map_err(|errors| self.source.errors(errors))?;
+        super::memory::finish_reading();
         Ok(Loaded { text: self, problem, started })
     }
 }

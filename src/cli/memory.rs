@@ -1,32 +1,43 @@
-//! The allocator. It puts large data on huge pages, and turns running out of memory, as under `ulimit -v`, from an
+//! The allocator. It chooses the size of pages, and turns running out of memory, as under `ulimit -v`, from an
 //! abort into a refusal.
 
 use mimalloc::MiMalloc;
 use std::alloc::{GlobalAlloc, Layout};
 use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 struct Refusing;
 
 #[global_allocator]
 static ALLOCATOR: Refusing = Refusing;
 
-/// Huge pages spare a large solve most of its page faults, but clearing one can take longer than a small solve.
-#[cfg(target_os = "linux")]
-fn choose_pages(bytes: usize) {
-    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-    /// The first block of this many bytes shows that the problem is large.
-    const LARGE: usize = 1 << 20;
-    static NEXT_CHOICE: AtomicUsize = AtomicUsize::new(0);
-    if bytes >= NEXT_CHOICE.load(Relaxed) {
-        NEXT_CHOICE.store(if bytes < LARGE { LARGE } else { usize::MAX }, Relaxed);
-        let _ = rustix::thread::disable_transparent_huge_pages(bytes < LARGE);
-    }
+/// A zeroed block of this size, while data is being read, is a matrix that a reader fills out of order. Huge pages then
+/// save a third of its time. A virtual machine can take 5 ms to find one, so other problems go without them.
+const LARGE: usize = 1 << 20;
+/// With a block of this size, page faults outweigh that at any stage.
+const VERY_LARGE: usize = 100 << 20;
+
+static HAS_STARTED: AtomicBool = AtomicBool::new(false);
+static IS_READING: AtomicBool = AtomicBool::new(true);
+
+fn allow_huge_pages(is_allowed: bool) {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(!is_allowed);
+    #[cfg(not(target_os = "linux"))]
+    let _ = is_allowed;
+}
+
+pub fn finish_reading() {
+    IS_READING.store(false, Relaxed);
 }
 
 /// Nothing here may allocate.
 fn granted(bytes: usize, request: impl FnOnce() -> *mut u8) -> *mut u8 {
-    #[cfg(target_os = "linux")]
-    choose_pages(bytes);
+    // The first block is asked for before `main` begins.
+    if bytes >= VERY_LARGE || !HAS_STARTED.load(Relaxed) {
+        HAS_STARTED.store(true, Relaxed);
+        allow_huge_pages(bytes >= VERY_LARGE);
+    }
     let memory = request();
     if memory.is_null() {
         let megabytes = bytes.div_ceil(1_000_000);
@@ -46,6 +57,9 @@ unsafe impl GlobalAlloc for Refusing {
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        if layout.size() >= LARGE && IS_READING.load(Relaxed) {
+            allow_huge_pages(true);
+        }
         granted(layout.size(), || unsafe { MiMalloc.alloc_zeroed(layout) })
     }
 

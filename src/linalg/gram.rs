@@ -68,7 +68,7 @@ impl Lanes<'_> {
     /// [`Self::gram`], given its leading corner `known`.
     pub fn grow_gram(&self, weights: &Weights, known: &Dense, digits: Digits) -> Dense {
         let (size, old) = (self.len(), known.nrows());
-        let mut gram = Dense::from_vec(size, size, vector::zeros(size * size));
+        let mut gram = Dense::from_vec(size, size, parallel::zeros(size * size));
         for (column, known) in gram.as_mut_slice().chunks_mut(size.max(1)).zip(known.as_slice().chunks(old.max(1))) {
             column[..old].copy_from_slice(known);
         }

@@ -87,6 +87,14 @@ pub fn fill<T: Send>(out: &mut [T], work: usize, job: &(dyn Fn(usize, &mut [T]) 
     share(threads, out.chunks_mut(size).enumerate(), |(index, chunk)| job(index * size, chunk));
 }
 
+/// Zeros to add to. An allocator's own zeros are one shared page, and the first write to one after a read stops every
+/// thread, so these are written out.
+pub(super) fn zeros(count: usize) -> Vec<f64> {
+    let mut zeros = vec![0.0; count];
+    fill(&mut zeros, 2 * count, &|_, zeros| zeros.fill(std::hint::black_box(0.0)));
+    zeros
+}
+
 /// Calls `job(range, sums)` on ranges that cover `0..count`, and adds to `out` what each adds to `sums`.
 /// The ranges depend only on the number of threads, so the rounding is the same in every run.
 pub fn accumulate(out: &mut [f64], count: usize, work: usize, job: &(dyn Fn(Range<usize>, &mut [f64]) + Sync)) {
@@ -95,7 +103,7 @@ pub fn accumulate(out: &mut [f64], count: usize, work: usize, job: &(dyn Fn(Rang
     if threads < 2 || out.is_empty() {
         return job(0..count, out);
     }
-    let mut others = Vec::from_iter((1..threads).map(|_| vector::zeros(out.len())));
+    let mut others = Vec::from_iter((1..threads).map(|_| zeros(out.len())));
     let sums = std::iter::once(&mut *out).chain(others.iter_mut().map(Vec::as_mut_slice));
     share(threads, sums.enumerate(), |(index, sums)| job(count * index / threads..count * (index + 1) / threads, sums));
     others.iter().for_each(|sums| vector::add_scaled(out, 1.0, sums));

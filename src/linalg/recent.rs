@@ -3,7 +3,7 @@
 //! An engine measures its gap, and the certificate then asks for the same products, or for multiples of them. Only
 //! [`Matrix`] writes here, so what is found is what it would compute again, to within its own rounding.
 
-use super::{Dense, Matrix, product, sparse, vector, view};
+use super::{Dense, Matrix, parallel, product, sparse, vector, view};
 use std::cell::Cell;
 use std::sync::{Arc, Weak};
 
@@ -64,7 +64,7 @@ pub fn add(matrix: &Matrix, transposed: bool, x: &[f64], out: &mut [f64], add_pr
     if let Some((multiple, image)) = fitting.find_map(|own| Some((multiple(x, &own.x)?, &own.image))) {
         vector::add_scaled(out, multiple, image);
     } else {
-        let mut image = vector::zeros(out.len());
+        let mut image = parallel::zeros(out.len());
         add_product(&mut image);
         vector::add_scaled(out, 1.0, &image);
         known.retain(|own| own.is_expected && own.source.is(&source));

@@ -12,6 +12,18 @@ const TALLEST: usize = 6;
 /// The columns that stay in the cache while all the others pass by.
 const STRIP: usize = 48;
 
+/// Offsets that spread evenly within half a step. Real columns repeat their values, whose errors would add up if they
+/// all rounded the same way.
+static DITHER: [[f64; 32]; 8] = {
+    let (mut offsets, mut index) = ([[0.0; 32]; 8], 0);
+    while index < 256 {
+        // A stride near the golden section keeps neighbours far apart.
+        offsets[index / 32][index % 32] = ((index * 159 % 256) as f64 - 127.5) / 256.0;
+        index += 1;
+    }
+    offsets
+};
+
 /// Entries that fill one line of the cache.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -91,16 +103,16 @@ impl Column<'_> {
         let unit = vector::norm2(values) / NORM;
         let scale = if unit.is_normal() { 1.0 / unit } else { 0.0 };
         *self.unit = factor * unit;
-        let rounded = |value: f64| (value * scale + ROUNDER).to_bits() as i16;
+        let rounded = |value: f64, dither: f64| (value * scale + dither + ROUNDER).to_bits() as i16;
         let (whole, rest) = values.as_chunks::<32>();
-        for (line, values) in self.lines.iter_mut().zip(whole) {
-            for (out, &value) in line.0.iter_mut().zip(values) {
-                *out = rounded(value);
+        for (index, (line, values)) in self.lines.iter_mut().zip(whole).enumerate() {
+            for ((out, &value), &dither) in line.0.iter_mut().zip(values).zip(&DITHER[index % DITHER.len()]) {
+                *out = rounded(value, dither);
             }
         }
         self.lines[whole.len()..].fill(Line([0; 32]));
         for (index, &value) in rest.iter().enumerate() {
-            self.lines[whole.len()].0[index] = rounded(value);
+            self.lines[whole.len()].0[index] = rounded(value, DITHER[0][index]);
         }
     }
 }

@@ -53,7 +53,7 @@ fn a_gram_matrix_grows_from_its_corner() {
     }
 }
 
-/// Rounding a column to 32,700 steps of its norm leaves an inner product a standard error of 1.25e-5.
+/// Rounding a column to 32,700 steps of its norm leaves an inner product a standard error of 1.8e-5.
 #[test]
 fn a_rough_gram_matrix_has_four_digits_at_any_scale() {
     for (scale, rows, density) in [(1.0, 5000, 1.0), (1e30, 4097, 1.0), (1e-30, 1100, 0.5)] {
@@ -67,6 +67,17 @@ fn a_rough_gram_matrix_has_four_digits_at_any_scale() {
                 assert!((rough[(i, j)] - exact[(i, j)]).abs() <= 1e-4 * exact[(i, i)].sqrt() * exact[(j, j)].sqrt());
             }
         }
+    }
+}
+
+#[test]
+fn repeated_values_do_not_bias_a_rough_gram_matrix() {
+    let shifts = random(1, 60, 1.0);
+    let matrix = Matrix::from(Dense::from_fn(8000, 60, |i, j| f64::from(i % (j + 2) == 0) + 0.3 * shifts[j]));
+    let lanes = Lanes::of(&matrix);
+    let (rough, exact) = (lanes.grow_gram(&Weights::ONE, &Dense::zeros(0, 0), Digits::Few), lanes.gram(&Weights::ONE));
+    for (i, j) in (0..60).flat_map(|i| (0..60).map(move |j| (i, j))) {
+        assert!((rough[(i, j)] - exact[(i, j)]).abs() <= 1e-4 * (exact[(i, i)] * exact[(j, j)]).sqrt());
     }
 }
 

@@ -82,12 +82,6 @@ pub fn weighted_square(x: &[f64], weights: &[f64]) -> f64 {
     x.chunks(128).zip(weights.chunks(128)).map(of_chunk).sum()
 }
 
-/// Zeros to add to. An allocator's own zeros are one shared page, and the first write to one after a read stops every
-/// thread, so these are written out.
-pub(super) fn zeros(count: usize) -> Vec<f64> {
-    std::iter::repeat_n(std::hint::black_box(0.0), count).collect()
-}
-
 pub fn norm2(x: &[f64]) -> f64 {
     dot(x, x).sqrt()
 }
