@@ -48,6 +48,11 @@ fn view_mut(matrix: &mut Dense) -> faer::MatMut<'_, f64> {
 /// Starts the threads, and has faer find the sizes of the caches, while the caller goes on with something else.
 pub fn prepare() {
     static PREPARED: std::sync::Once = std::sync::Once::new();
+    // Each thread, and its room for products, takes address space that the problem may need.
+    #[cfg(target_os = "linux")]
+    if rustix::process::getrlimit(rustix::process::Resource::As).current.is_some() {
+        return;
+    }
     let multiply = || {
         let square = Dense::zeros(32, 32);
         product(view(&square), view(&square));

@@ -96,6 +96,14 @@ fn a_cap_on_memory_is_a_refusal() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_cap_on_memory_leaves_modest_data_its_room() {
+    let text = "param A = load(\"a.csv\")\nvar x[2]\nminimize ||A*x - 1||^2 + ||x||^2";
+    let folder = folder_with(&[("a.csv", &"1,2\n3,5\n".repeat(10_000)), ("a.fen", text)]);
+    assert!(shell(folder.path(), "ulimit -v 200000; fenchel solve a.fen").out.contains("Status: optimal"));
+}
+
+#[test]
 fn labels_in_a_margin_must_be_signs() {
     let solve = |option: &str, statements: &str| {
         let text = format!("param X, y = load(\"t.csv\", target=\"y\"{option})\nvar w[2], s[3]\n{statements}");
