@@ -165,11 +165,6 @@ impl Mul for Number {
     fn mul(self, other: Self) -> Self {
         match (self, other) {
             (one, other) | (other, one) if one == Self::ONE => other,
-            (minus, other) | (other, minus)
-                if matches!(minus, Number::Exact { decimal: false, .. }) && minus == -Self::ONE && !other.is_zero() =>
-            {
-                -other
-            }
             _ if self.is_zero() || other.is_zero() => Self::ZERO,
             _ => self.combine(other, Ratio::checked_mul).unwrap_or_else(|| Self::from(self.value() * other.value())),
         }

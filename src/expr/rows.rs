@@ -153,14 +153,17 @@ pub fn needs_index(expr: &Expr) -> bool {
     }
 }
 
-/// The vector whose consecutive blocks are the columns of `matrix`, if that is how it is written.
+/// The vector whose consecutive blocks are the rows of `matrix`, if that is how it is written.
 fn blocks_of(matrix: &Expr) -> Option<&Expr> {
-    matrix.operand_of(&Linear::Reshape).filter(|vector| vector.shape().is_column())
+    matrix.operand_of(&Linear::Transpose)?.operand_of(&Linear::Reshape).filter(|vector| vector.shape().is_column())
 }
 
 /// Row `index`, counting from 1, as a column. A scalar is the same in every row.
 pub fn row_of(expr: &Expr, index: &Expr) -> Expr {
     let shape = Shape::new(Dim::ONE, expr.shape().cols.clone());
+    if let Some(vector) = blocks_of(expr) {
+        return build::slice(vector, &((index - 1) * shape.cols.expr()), &0.into(), &shape.transposed());
+    }
     match expr.node() {
         _ if expr.is_scalar() => expr.clone(),
         Node::Apply(Applied { function, arg, scale }) if function.over == Over::Rows => {
@@ -168,11 +171,6 @@ pub fn row_of(expr: &Expr, index: &Expr) -> Expr {
             build::apply(whole, row_of(arg, index), scale.as_ref().map(|scale| row_of(scale, index)))
         }
         Node::Stack(rows) if rows.len() == 1 => build::column(rows[0].iter().map(|block| row_of(block, index))),
-        Node::Linear(Linear::Transpose, blocks) if blocks_of(blocks).is_some() => {
-            let (vector, block) = (blocks_of(blocks).unwrap_or(blocks), shape.transposed());
-            let start = (index - 1) * block.rows.expr();
-            build::slice(vector, &start, &0.into(), &block)
-        }
         _ => entrywise::map_operands(expr, &mut |part| row_of(part, index))
             .map(|row| row.broadcast(&shape.transposed()))
             .unwrap_or_else(|| transpose(&build::slice(expr, &(index - 1), &0.into(), &shape))),

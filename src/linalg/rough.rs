@@ -98,12 +98,10 @@ impl Column<'_> {
     /// Becomes `factor*values`.
     #[inline(always)]
     pub fn set(&mut self, factor: f64, values: &[f64]) {
-        // Adding this leaves the nearest whole number in the lowest bits.
-        const ROUNDER: f64 = (3u64 << 51) as f64;
         let unit = vector::norm2(values) / NORM;
         let scale = if unit.is_normal() { 1.0 / unit } else { 0.0 };
         *self.unit = factor * unit;
-        let rounded = |value: f64, dither: f64| (value * scale + dither + ROUNDER).to_bits() as i16;
+        let rounded = |value: f64, dither: f64| (value * scale + dither + vector::ROUNDER).to_bits() as i16;
         let (whole, rest) = values.as_chunks::<32>();
         for (index, (line, values)) in self.lines.iter_mut().zip(whole).enumerate() {
             for ((out, &value), &dither) in line.0.iter_mut().zip(values).zip(&DITHER[index % DITHER.len()]) {

@@ -94,6 +94,9 @@ pub fn norm_inf(x: &[f64]) -> f64 {
     most.iter().chain(rest).fold(0.0, larger)
 }
 
+/// Adding this leaves the nearest whole number in the lowest bits.
+pub(super) const ROUNDER: f64 = (3u64 << 51) as f64;
+
 struct Decay<'a>(&'a mut [f64]);
 
 impl Decay<'_> {
@@ -102,7 +105,6 @@ impl Decay<'_> {
     fn of<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
         const LOG_2_HIGH: f64 = 0.693_147_180_369_123_8;
         const LOG_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
-        const ROUNDER: f64 = (3u64 << 51) as f64;
         const SERIES: [f64; 13] = {
             let (mut terms, mut power) = ([1.0; 13], 1);
             while power < 13 {

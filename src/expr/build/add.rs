@@ -14,8 +14,7 @@ pub fn add(parts: impl IntoIterator<Item = Expr>) -> Expr {
         return parts.swap_remove(0);
     }
     let shape = Shape::of_all(&parts);
-    // Each coefficient with what it multiplies, and their product if that is at hand.
-    let mut collected: Vec<(Number, Expr, Option<Expr>)> = Vec::new();
+    let mut collected: Vec<(Number, Expr)> = Vec::new();
     let mut places = HashMap::new();
     let (mut stacks, mut constraints) = (Vec::new(), Vec::new());
     for term in parts.iter().flat_map(|part| part.uniform().unwrap_or_else(|| part.clone()).terms()) {
@@ -25,31 +24,25 @@ pub fn add(parts: impl IntoIterator<Item = Expr>) -> Expr {
             _ => {
                 let (coefficient, core) = term.split_coefficient();
                 let place = if collected.len() < FEW {
-                    collected.iter().position(|(_, known, _)| *known == core).unwrap_or(collected.len())
+                    collected.iter().position(|(_, known)| *known == core).unwrap_or(collected.len())
                 } else {
                     if places.is_empty() {
-                        places.extend(collected.iter().map(|(_, known, _)| known.clone()).zip(0..));
+                        places.extend(collected.iter().map(|(_, known)| known.clone()).zip(0..));
                     }
                     *places.entry(core.clone()).or_insert(collected.len())
                 };
                 match collected.get_mut(place) {
-                    Some((sum, _, whole)) => (*sum, *whole) = (*sum + coefficient, None),
-                    None => {
-                        let is_plain = !matches!(core.node(), Node::Add(_) | Node::Stack(_) | Node::Indicator(_));
-                        collected.push((coefficient, core, is_plain.then_some(term)));
-                    }
+                    Some((sum, _)) => *sum = *sum + coefficient,
+                    None => collected.push((coefficient, core)),
                 }
             }
         }
     }
     if let Some(&(place, _)) = stacks.first() {
         let merged = merge_stacks(stacks.into_iter().map(|(_, stack)| stack).collect());
-        collected.splice(place..place, merged.into_iter().map(|stack| (Number::ONE, stack, None)));
+        collected.splice(place..place, merged.into_iter().map(|stack| (Number::ONE, stack)));
     }
-    let mut terms: Vec<Expr> = collected
-        .into_iter()
-        .map(|(coefficient, core, whole)| whole.unwrap_or_else(|| core.scaled(coefficient)))
-        .collect();
+    let mut terms: Vec<Expr> = collected.into_iter().map(|(coefficient, core)| core.scaled(coefficient)).collect();
     terms.push(indicator(constraints));
     terms.retain(|term| !term.is_zero());
     match terms.len() {
